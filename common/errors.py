@@ -1,0 +1,20 @@
+"""The errors that the command line reports in one line, without a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """A file, option or argument cannot be used; the message gives the remedy."""
+
+
+class DivergedError(ArithmeticError):
+    """Training produced a loss or a prediction that is not finite."""
+
+
+def unknown_name(kind: str, name: str, choices: Iterable[str]) -> InputError:
+    """The error for a mistyped name, with the nearest valid one."""
+    choices = list(choices)
+    nearest = get_close_matches(name.lower(), choices, n=1)
+    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    return InputError(f"Unknown {kind} {name!r}.{hint} Choices: {', '.join(choices)}.")

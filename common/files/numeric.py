@@ -1,0 +1,82 @@
+"""Numbers written as text, with points or decimal commas."""
+
+import numpy as np
+import pandas as pd
+
+from common.files.table import Table, as_text
+
+NUMBER = r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?"
+_GROUPED = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
+_DATE_OR_TIME = (
+    r"\d{1,4}[-/.] ?\w{1,9}[-/.] ?\d{1,4}.*|.*\d:\d\d.*|\d{4}-\d\d"
+    r"|.*[A-Za-z]{3}.* \d{4}|\d{8,}([.,]\d*)?|\d[.,]\d+[eE]\+?(0?[7-9]|1\d)"
+)
+
+
+def read_rating_column(table: Table, column: int) -> np.ndarray:
+    values = table.cells.iloc[:, column]
+    if pd.api.types.is_numeric_dtype(values):
+        ratings = values.to_numpy(dtype=np.float64, na_value=np.nan)
+        bad = np.isinf(ratings)
+    else:
+        # Ratings have few distinct values, so each is parsed once.
+        codes, distinct = pd.factorize(table.text(column))
+        first_rows = values.index[pd.Series(codes).drop_duplicates().index]
+        texts = pd.Series(distinct, index=first_rows).str.replace("−", "-")
+        numbers = with_points(table, texts.where(texts.str.fullmatch(NUMBER), "nan"))
+        parsed = numbers.astype(np.float64).to_numpy()
+        ratings = parsed[codes]
+        bad = (~np.isfinite(parsed) & (texts != "").to_numpy())[codes]
+    if bad.any():
+        value = as_text(values.iloc[[bad.argmax()]])
+        raise table.error(
+            f"the rating {value.iloc[0][:40]!r} is not a finite number. Correct or "
+            "empty the cell, or choose another column (or none) with --rating-column.",
+            value.index[0],
+        )
+    return ratings
+
+
+def read_attribute_column(table: Table, column: int) -> pd.Series:
+    texts = table.text(column)
+    is_numeric = texts.str.fullmatch(f"({NUMBER})?").all()
+    return with_points(table, texts) if is_numeric else texts
+
+
+def with_points(table: Table, numbers: pd.Series) -> pd.Series:
+    """Decimal commas as points, unless they may separate thousands."""
+    has_comma = numbers.str.contains(",", regex=False)
+    if not has_comma.any():
+        return numbers
+    doubtful = numbers.str.fullmatch(_GROUPED)
+    if (has_comma & ~doubtful).any():
+        doubtful &= ~has_comma  # The comma is the decimal mark; a point may not be.
+    if doubtful.any():
+        value = numbers[doubtful].iloc[0]
+        raise table.error(
+            f"the mark in {value!r} may be a decimal mark or separate thousands. "
+            "Write the column with decimal points and without grouping.",
+            doubtful.idxmax(),
+        )
+    return numbers.str.replace(",", ".", regex=False)
+
+
+def sample_values(table: Table, column: int) -> pd.Series:
+    """Enough of a column's filled cells to tell what it holds."""
+    values = table.cells.iloc[:, column].dropna()
+    if isinstance(values.dtype, pd.StringDtype):
+        values = values[values != ""]
+    texts = as_text(values if values.dtype == object else values.iloc[:1000])
+    return texts[texts != ""]
+
+
+def are_times(texts: pd.Series) -> bool:
+    """Whether these are mostly dates, times of day or Unix timestamps."""
+    return bool(texts.str.fullmatch(_DATE_OR_TIME).mean() > 0.5)
+
+
+def may_be_ratings(texts: pd.Series) -> bool:
+    verdicts = texts.str.fullmatch(
+        rf"(?i){NUMBER}([ /].{{0,8}})?|true|false|yes|no|[★☆*]+"
+    )
+    return bool(verdicts.mean() >= 0.5) and not are_times(texts)

@@ -90,8 +90,8 @@ def _resembles(row: Row, below: list[Row]) -> bool:
     )
 
 
-def _has_digits_throughout(cells: list[str]) -> bool:
-    return bool(cells) and all(re.search(r"\d", cell) for cell in cells)
+def _share_with_digits(cells: list[str]) -> float:
+    return sum(bool(re.search(r"\d", cell)) for cell in cells) / max(len(cells), 1)
 
 
 def _is_title(row: Row, below: list[Row], width: int) -> bool:
@@ -102,7 +102,7 @@ def _is_title(row: Row, below: list[Row], width: int) -> bool:
         return True
     is_phrase = re.search(r"[^\W\d]{2}:? ", row[0]) and not any(row[1:])
     ids = _column([other for other in below if any(other[1:])], 0)
-    return bool(is_phrase) and (len(row) == 1 or _has_digits_throughout(ids))
+    return bool(is_phrase) and (len(row) == 1 or _share_with_digits(ids) > 0.5)
 
 
 def _is_unusual_header(row: Row, below: list[Row]) -> bool:
@@ -118,6 +118,6 @@ def _is_unusual_header(row: Row, below: list[Row]) -> bool:
             return True
         if cell and set(map(_shape, column)) == {"9"}:
             return True
-        if cell and _has_digits_throughout(column) and not re.search(r"\d", cell):
+        if cell and _share_with_digits(column) == 1 and not re.search(r"\d", cell):
             return True
     return False

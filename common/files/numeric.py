@@ -5,8 +5,17 @@ import pandas as pd
 
 from common.files.table import Table, as_text
 
-NUMBER = r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?"
-_GROUPED = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
+_GROUPING_SPACE = "[ \u00a0\u202f]"
+
+
+def _style(decimal: str, grouping: str) -> str:
+    whole = rf"([0-9]+|[1-9][0-9]{{0,2}}(({grouping}|{_GROUPING_SPACE})[0-9]{{3}})+)"
+    return rf"[+-]?({whole}({decimal}[0-9]*)?|{decimal}[0-9]+)([eE][+-]?[0-9]+)?"
+
+
+_POINT_STYLE = _style("[.]", ",")
+_COMMA_STYLE = _style(",", "[.]")
+NUMBER = f"({_POINT_STYLE}|{_COMMA_STYLE})"
 _DATE_OR_TIME = (
     r"\d{1,4}[-/.] ?\w{1,9}[-/.] ?\d{1,4}.*|.*\d:\d\d.*|\d{4}-\d\d"
     r"|.*[A-Za-z]{3}.* \d{4}|\d{8,}([.,]\d*)?|\d[.,]\d+[eE]\+?(0?[7-9]|1\d)"
@@ -44,21 +53,25 @@ def read_attribute_column(table: Table, column: int) -> pd.Series:
 
 
 def with_points(table: Table, numbers: pd.Series) -> pd.Series:
-    """Decimal commas as points, unless they may separate thousands."""
-    has_comma = numbers.str.contains(",", regex=False)
-    if not has_comma.any():
+    """Numbers with decimal points and no grouping; the whole column is the evidence."""
+    numbers = numbers.str.replace(_GROUPING_SPACE, "", regex=True)
+    if not numbers.str.contains(r",|\..*\.").any():
         return numbers
-    doubtful = numbers.str.fullmatch(_GROUPED)
-    if (has_comma & ~doubtful).any():
-        doubtful &= ~has_comma  # The comma is the decimal mark; a point may not be.
-    if doubtful.any():
-        value = numbers[doubtful].iloc[0]
-        raise table.error(
-            f"the mark in {value!r} may be a decimal mark or separate thousands. "
-            "Write the column with decimal points and without grouping.",
-            doubtful.idxmax(),
-        )
-    return numbers.str.replace(",", ".", regex=False)
+    fits_point = numbers.str.fullmatch(f"{_POINT_STYLE}|nan|")
+    fits_comma = numbers.str.fullmatch(f"{_COMMA_STYLE}|nan|")
+    # A value such as 1,234 takes the style of the others, if they have just one.
+    doubtful = fits_point & fits_comma & numbers.str.contains("[.,]")
+    if fits_point.all() == fits_comma.all():
+        if doubtful.any():
+            raise table.error(
+                f"the mark in {numbers[doubtful].iloc[0]!r} may be a decimal mark or "
+                "separate thousands. Write the column with decimal points only.",
+                doubtful.idxmax(),
+            )
+    elif fits_comma.all():
+        fits_point[:] = False
+    from_commas = numbers.str.replace(".", "").str.replace(",", ".")
+    return numbers.str.replace(",", "").where(fits_point, from_commas)
 
 
 def sample_values(table: Table, column: int) -> pd.Series:

@@ -10,6 +10,7 @@ from common.files.sources import Source, open_table
 from common.files.table import Table
 
 _USUAL = Columns()
+_TOTALS = ("total", "totals", "grand total", "sum")
 
 
 def read_ratings(source: Source, columns: Columns = _USUAL) -> pd.DataFrame:
@@ -35,7 +36,13 @@ def read_items(source: Source, columns: Columns = _USUAL) -> pd.DataFrame:
     """Text `item`, then every attribute as text, with "" for an empty cell."""
     table = open_table(source, columns)
     item = find_catalogue_item(table, columns)
-    result = {"item": table.ids(item, "item").array}
+    ids = table.ids(item, "item")
+    if ids.iloc[-1].lower() in _TOTALS and ids.iloc[:-1].str.contains(r"\d").all():
+        raise table.error(
+            f"{ids.iloc[-1]!r} looks like a row of totals, not an item. Delete it.",
+            ids.index[-1],
+        )
+    result = {"item": ids.array}
     others = [column for column in range(table.width) if column != item]
     for number, column in enumerate(others, start=1):
         name = table.header[column].lower() if table.header else ""

@@ -78,13 +78,14 @@ def _decode(content: bytes, name: str) -> str:
         cp_isolation=encodings,
         preemptive_behaviour=False,
     ).best()
-    text = str(match)
-    if match is None or "\0" in text or re.search("[\x01-\x08]", text[:1000]):
+    text = str(match).replace("\r\n", "\n").replace("\r", "\n")
+    if match is None or re.search("[\0-\x08]", text[:1000]) or "\0" in text:
+        line = text.count("\n", 0, max(text.find("\0"), 0)) + 1
         raise InputError(
-            f"{name}: this is not a text table, Parquet or Excel file. "
-            "Export it as CSV in UTF-8."
+            f"{name}, line {line}: binary data, so this is not a text table, Parquet "
+            "or Excel file. Export it as CSV in UTF-8."
         )
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text
 
 
 def _from_frame(frame: pd.DataFrame, name: str, unit: str = "row") -> Table:

@@ -1,6 +1,7 @@
 """Writing result tables, one frame at a time."""
 
 import csv
+import io
 import json
 import os
 import sys
@@ -28,6 +29,8 @@ def write_table(
     """Writes atomically in the format of the suffix, or prints CSV without a path."""
     parts = _parts([frames] if isinstance(frames, pd.DataFrame) else frames)
     if path is None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")  # As in files, in any locale.
         _write_delimited(parts, sys.stdout, ",")
         return
     check_output(path, TABLE_SUFFIXES)

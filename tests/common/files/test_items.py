@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+from common.errors import InputError
 from common.files import Columns, read_items
 
 LISTS = pd.DataFrame({"Year": [1995, None], "id": [1, 2], "tags": [["a", "b"], []]})
@@ -63,3 +64,23 @@ def test_clashing_names_lose_no_column(save):
     assert items.to_dict("records") == [
         {"item": "1", "item_": "a", "tag": "b", "tag_": "c"}
     ]
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        (["1.234,5", "2.000"], ["1234.5", "2000"]),
+        (["1,234.5", "2,000"], ["1234.5", "2000"]),
+        (["1\u00a0234,5", "2,000"], ["1234.5", "2.000"]),
+        (["1.234", "2"], ["1.234", "2"]),
+        (["1.5", "2,5"], ["1.5", "2.5"]),
+    ],
+)
+def test_the_column_decides_what_a_mark_means(written, expected):
+    items = read_items(pd.DataFrame({"item": [1, 2], "price": written}))
+    assert items["price"].tolist() == expected
+
+
+def test_a_row_of_totals_is_not_an_item(save):
+    with pytest.raises(InputError, match="line 4: 'Total' looks like a row of totals"):
+        read_items(save("item,price\n1,2\n2,3\nTotal,5\n"))

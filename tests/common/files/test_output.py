@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 
 import numpy as np
@@ -108,3 +109,10 @@ def test_bad_outputs_are_refused(tmp_path, save, name, cause):
     (tmp_path / "folder.csv").mkdir()
     with pytest.raises(InputError, match=cause):
         check_output(tmp_path / name, TABLE_SUFFIXES, [None, "ml-1m", save("")])
+
+
+def test_standard_output_is_utf8_in_an_ascii_locale(monkeypatch):
+    out = io.TextIOWrapper(io.BytesIO(), encoding="ascii", write_through=True)
+    monkeypatch.setattr("sys.stdout", out)
+    write_table(FRAME, None)
+    assert out.buffer.getvalue() == CSV.encode()

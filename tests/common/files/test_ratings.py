@@ -146,6 +146,11 @@ def test_a_first_data_row_is_not_swallowed(save, first):
     assert rows(read_pairs(save(first + rest)))[0] == first.split(",")
 
 
+def test_a_padded_title_above_mixed_ids(save):
+    pairs = read_pairs(save("Our pairs,\n1,2\n3,4\nann,5\n"))
+    assert pairs["user"].tolist() == ["1", "3", "ann"]
+
+
 def test_pairs_ignore_the_rating(save):
     assert rows(read_pairs(save("user,item,rating\n1,2,bad\n"))) == [["1", "2"]]
 

@@ -12,9 +12,21 @@ class DivergedError(ArithmeticError):
     """Training produced a loss or a prediction that is not finite."""
 
 
+class UnknownIdWarning(UserWarning):
+    """Some scores are fallbacks, because the model has never met their IDs."""
+
+
 def unknown_name(kind: str, name: str, choices: Iterable[str]) -> InputError:
     """The error for a mistyped name, with the nearest valid one."""
-    choices = list(choices)
+    choices = list(dict.fromkeys(choices))
     nearest = get_close_matches(name.lower(), choices, n=1)
     hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
-    return InputError(f"Unknown {kind} {name!r}.{hint} Choices: {', '.join(choices)}.")
+    listed = ", ".join(choices) or "none"
+    return InputError(f"Unknown {kind} {name!r}.{hint} Choices: {listed}.")
+
+
+def require_names(kind: str, wanted: Iterable[str], known: Iterable[str]) -> None:
+    known = list(known)
+    for name in wanted:
+        if name not in known:
+            raise unknown_name(kind, name, known)

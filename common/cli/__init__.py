@@ -1,0 +1,1 @@
+"""The command line. Its modules import heavy libraries only inside commands."""

@@ -1,0 +1,114 @@
+"""The base of every model's settings, and reading them from options and files."""
+
+import json
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+)
+
+from common.errors import InputError, require_names
+from common.files import atomic_path
+
+
+def _listed(value: Any) -> Any:
+    if isinstance(value, str):
+        return [part.strip(" '\"") for part in value.strip("[](), ").split(",") if part]
+    return [value] if isinstance(value, int | float) else value
+
+
+Listed = BeforeValidator(_listed)
+Width: TypeAlias = Annotated[int, Field(ge=1, le=4096)]
+Depth: TypeAlias = Annotated[int, Field(ge=1, le=16)]
+Widths: TypeAlias = Annotated[
+    tuple[Width, ...], Listed, Field(min_length=1, max_length=16)
+]
+Penalties: TypeAlias = Annotated[tuple[PositiveFloat, ...], Listed, Field(min_length=1)]
+Share: TypeAlias = Annotated[float, Field(ge=0, lt=1)]
+Settings: TypeAlias = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Between:
+    """A range that `tune` samples on a log scale."""
+
+    low: float
+    high: float
+
+
+class Config(BaseModel):
+    """Frozen, validated settings. `search` is the space that `tune` explores."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    search: ClassVar[dict[str, Between | list[Any]]] = {}
+
+    @classmethod
+    def require_keys(cls, settings: Settings) -> None:
+        require_names("setting", settings, cls.model_fields)
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        """Validate settings, and report the first fault in one line."""
+        cls.require_keys(settings)
+        try:
+            return cls(**settings)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            message = fault["msg"].removeprefix("Value error, ")
+            if not fault["loc"]:
+                raise InputError(f"Settings conflict: {message}.") from None
+            key = str(fault["loc"][0])
+            raise InputError(f"Setting {key}={settings[key]!r}: {message}.") from None
+
+
+class TrainingConfig(Config):
+    """Settings of every model that is trained by gradient descent."""
+
+    epochs: PositiveInt = 100
+    """The most passes over the training rows."""
+    learning_rate: PositiveFloat = 0.001
+    patience: PositiveInt = 5
+    """Validation checks without a gain that end training."""
+    validate_every: PositiveInt = 1
+    """Epochs between validation checks."""
+    schedule: Literal["constant", "cosine"] = "constant"
+    """`cosine` lowers the learning rate to zero over `epochs`."""
+    averaging: Share = 0.0
+    """Decay of a moving average of the weights, used in their place; 0 is off."""
+    max_minutes: NonNegativeFloat = 0.0
+    """A cap on training time; 0 is none."""
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    """The keys and values of a JSON file, or of a TOML file named `.toml`."""
+    parse = tomllib.loads if path.suffix.lower() == ".toml" else json.loads
+    try:
+        settings = parse(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"{path}: cannot read settings ({error}). Give a JSON or .toml file."
+        ) from None
+    if not isinstance(settings, dict):
+        raise InputError(f'{path}: settings must be keys and values: {{"epochs": 9}}.')
+    return settings
+
+
+def write_settings(path: Path, settings: Settings) -> None:
+    """The reverse of `read_settings`. Flat JSON values are TOML values too."""
+    if path.suffix.lower() == ".toml":
+        text = "\n".join(f"{key} = {json.dumps(v)}" for key, v in settings.items())
+    else:
+        text = json.dumps(settings, indent=1)
+    with atomic_path(path) as scratch:
+        scratch.write_text(text + "\n", encoding="ascii")

@@ -1,0 +1,102 @@
+"""Item attributes, and their encodings as numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+
+from common.arrays import Floats, Ints
+
+NUMERIC_BINS = 10
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """One attribute: item `items[n]` has the value `values[codes[n]]`.
+
+    An item's values keep the order of their source, so it has a first one.
+    """
+
+    name: str
+    items: Ints
+    codes: Ints
+    values: tuple[str, ...]
+
+    @classmethod
+    def of(cls, name: str, items: Ints, values: pd.Series) -> Self:
+        """Drop empty and repeated values, and items outside the catalogue (-1)."""
+        rows = pd.DataFrame({"item": items, "value": values.str.strip().array})
+        rows = rows[(rows["item"] >= 0) & (rows["value"].fillna("") != "")]
+        rows = rows.drop_duplicates().sort_values("item", kind="stable")
+        codes, distinct = pd.factorize(rows["value"])
+        return cls(
+            name,
+            rows["item"].to_numpy(np.int32),
+            codes.astype(np.int32),
+            tuple(distinct),
+        )
+
+    def texts(self) -> pd.Series:
+        return pd.Series(self.values, dtype="str").iloc[self.codes]
+
+    def first_codes(self, item_count: int) -> Ints:
+        """Each item's first value as a number from 1; 0 where it has none."""
+        items, first = np.unique(self.items, return_index=True)
+        codes = np.zeros(item_count, np.int32)
+        codes[items] = self.codes[first] + 1
+        return codes
+
+    def numbers(self) -> Floats | None:
+        """`values` as quantities, unless they are labels, IDs or lists."""
+        if self.name.endswith("id") or (np.diff(self.items) == 0).any():
+            return None
+        numbers = pd.to_numeric(pd.Series(self.values), errors="coerce").to_numpy(float)
+        return numbers if len(numbers) and np.isfinite(numbers).all() else None
+
+    def indicators(self, item_count: int) -> sp.csr_array:
+        """Items × values, binary. Quantities are binned.
+
+        A value that only one item has relates it to nothing, and is left out.
+        """
+        codes, numbers = self.codes, self.numbers()
+        if numbers is not None and len(numbers) > NUMERIC_BINS:
+            edges = np.quantile(numbers[codes], np.linspace(0, 1, NUMERIC_BINS + 1))
+            codes = np.digitize(numbers[codes], edges[1:-1])
+        matrix = sp.csr_array(
+            (np.ones(len(codes), np.float32), (self.items, codes)),
+            (item_count, codes.max(initial=0) + 1),
+        )
+        return matrix[:, np.flatnonzero(matrix.sum(axis=0) > 1)]
+
+
+def multi_hot(attributes: Sequence[Attribute], item_count: int) -> sp.csr_array:
+    """The indicators of several attributes, side by side."""
+    empty = sp.csr_array((item_count, 0), dtype=np.float32)
+    return sp.hstack([empty, *(a.indicators(item_count) for a in attributes)], "csr")
+
+
+def attributes_of_table(table: pd.DataFrame, ids: pd.Index) -> tuple[Attribute, ...]:
+    """Attributes from an `item` column and cells of values joined by `|`."""
+    table = table.set_index(ids.get_indexer(table["item"])).drop(columns="item")
+    cells = {name: table[name].str.split("|").explode() for name in table}
+    attributes = (
+        Attribute.of(str(name), values.index.to_numpy(), values.astype("str"))
+        for name, values in cells.items()
+    )
+    return tuple(attribute for attribute in attributes if attribute.values)
+
+
+def ranked_tags(items: Ints, tags: pd.Series, weights: Ints) -> tuple[Attribute, ...]:
+    """Each item's heaviest three tags as `tag1` to `tag3`, then all as `tags`."""
+    order = np.argsort(-weights, kind="stable")
+    every = Attribute.of("tags", items[order], tags.iloc[order])
+    rank = np.arange(len(every.items)) - np.searchsorted(every.items, every.items)
+    texts = every.texts()
+    top = (
+        Attribute.of(f"tag{n + 1}", every.items[rank == n], texts[rank == n])
+        for n in range(3)
+    )
+    return (*top, every)

@@ -1,0 +1,1 @@
+"""One loader per published dataset: a folder in, a `Dataset` out."""

@@ -1,0 +1,107 @@
+"""Cutting a dataset into training, validation and test rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from common.arrays import Flags
+from common.data.dataset import Dataset, TrainingData
+from common.data.interactions import Interactions, Task
+
+TEST_SHARE = 0.2
+VALIDATION_SHARE = 0.02
+TUNING_SHARE = 0.1
+NEW_USER_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class Split:
+    data: TrainingData
+    test: Interactions
+    history: Interactions | None = None
+    """Ratings of the test users, which arrive only after training."""
+
+
+def split(dataset: Dataset, task: Task, seed: int) -> Split:
+    """80/20 at random or as published; 2% of the training part validates."""
+    rng = np.random.default_rng(seed)
+    rows = dataset.require_rows(task)
+    if dataset.fixed_test is None:
+        rest, test = _cut(rows, TEST_SHARE, rng)
+    else:
+        rest, test = rows, dataset.fixed_test.usable(task)
+    train, validation = _cut(rest, VALIDATION_SHARE, rng)
+    return Split(_training_data(dataset, task, train, validation, test), test)
+
+
+def split_new_users(dataset: Dataset, task: Task, seed: int) -> Split:
+    """As `split`, but a fifth of the users are tested, and never trained on."""
+    whole = split(dataset, task, seed)
+    new = _draw(len(dataset.user_ids), NEW_USER_SHARE, np.random.default_rng([seed, 1]))
+    train, validation = whole.data.train, whole.data.validation
+    history = train[new[train.users]]
+    data = _training_data(
+        dataset,
+        task,
+        train[~new[train.users]],
+        validation[~new[validation.users]],
+        whole.test + history + validation,
+    )
+    return Split(data, whole.test[new[whole.test.users]], history)
+
+
+def split_for_use(dataset: Dataset, task: Task, seed: int) -> TrainingData:
+    """No test part. Small files validate on up to 10%, for a steadier stop.
+
+    Every user and item keeps at least one training row.
+    """
+    rng = np.random.default_rng(seed)
+    rows = dataset.require_rows(task)
+    share = max(VALIDATION_SHARE, min(0.1, 2000 / len(rows)))
+    held = _draw(len(rows), share, rng)
+    kept = rows[~held]
+    held &= (kept.user_counts()[rows.users] > 0) & (kept.item_counts()[rows.items] > 0)
+    unrated = dataset.rows[np.isnan(dataset.rows.ratings) & (task == "rating")]
+    return _training_data(
+        dataset, task, rows[~held], rows[held], dataset.fixed_test, unrated
+    )
+
+
+def split_for_tuning(dataset: Dataset, task: Task, seed: int) -> TrainingData:
+    """The training part of `split`, of which a tenth validates."""
+    whole = split(dataset, task, seed)
+    rest = whole.data.train + whole.data.validation
+    train, validation = _cut(rest, TUNING_SHARE, np.random.default_rng([seed, 4]))
+    return _training_data(dataset, task, train, validation, whole.test)
+
+
+def _draw(count: int, share: float, rng: np.random.Generator) -> Flags:
+    return rng.permutation(count) < round(count * share)
+
+
+def _cut(
+    rows: Interactions, share: float, rng: np.random.Generator
+) -> tuple[Interactions, Interactions]:
+    held = _draw(len(rows), share, rng)
+    return rows[~held], rows[held]
+
+
+def _training_data(
+    dataset: Dataset,
+    task: Task,
+    train: Interactions,
+    validation: Interactions,
+    test: Interactions | None,
+    unrated: Interactions | None = None,
+) -> TrainingData:
+    held_out = validation if test is None else validation + test
+    return TrainingData(
+        task,
+        dataset.user_ids,
+        dataset.item_ids,
+        train,
+        validation,
+        dataset.attributes_without(held_out),
+        dataset.friends,
+        unrated,
+    )

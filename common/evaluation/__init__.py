@@ -1,0 +1,1 @@
+"""Rankings, metrics and the protocols that every model is measured by."""

@@ -1,0 +1,113 @@
+"""Measuring a scorer on held-out rows."""
+
+from typing import Protocol, TypeAlias
+
+import numpy as np
+import scipy.sparse as sp
+
+from common.arrays import Floats, Ints
+from common.data.dataset import TrainingData
+from common.data.interactions import Interactions
+from common.data.sampling import Negatives
+from common.evaluation import metrics
+from common.evaluation.ranking import (
+    Ranking,
+    best_cells,
+    best_entries,
+    blocks,
+    join,
+    require_finite,
+)
+
+VALIDATION_CUTOFF = 20
+VALIDATION_USERS = 5000
+
+Measures: TypeAlias = dict[str, dict[str, float]]
+"""Protocol → metric → value. The rating task's one protocol is `full`."""
+
+
+class Scores(Protocol):
+    """All that evaluation needs of a model."""
+
+    def predict(self, users: Ints, items: Ints) -> Floats:
+        """Predictions for pairs."""
+
+    def grid(self, users: Ints) -> Floats:
+        """Raw scores, users × items, which the caller may overwrite."""
+
+
+def rank(
+    scores: Scores, users: Ints, seen: sp.csr_array, count: int, seed: int
+) -> Ranking:
+    """Each user's best unseen items."""
+    return join(
+        [
+            best_cells(require_finite(scores.grid(block)), block, count, seed, seen)
+            for block in blocks(users, seen.shape[1])
+        ]
+    )
+
+
+def validation_score(scores: Scores, data: TrainingData) -> float:
+    """What models are selected on; lower is better. RMSE, or minus NDCG@20."""
+    rows = data.validation
+    if data.task == "rating":
+        predictions = require_finite(scores.predict(rows.users, rows.items))
+        return metrics.rating_metrics(rows.ratings, predictions)["RMSE"]
+    users = np.unique(rows.users)
+    users = users[:: -(-len(users) // VALIDATION_USERS)]
+    ranking = rank(scores, users, data.train.matrix(), VALIDATION_CUTOFF, seed=0)
+    rows = rows[np.isin(rows.users, users)]
+    found = metrics.ranking_metrics(ranking, rows, (VALIDATION_CUTOFF,))
+    return -found[f"NDCG@{VALIDATION_CUTOFF}"]
+
+
+def measure(
+    scores: Scores, data: TrainingData, test: Interactions, seed: int
+) -> Measures:
+    if data.task == "rating":
+        return _measure_ratings(scores, data, test)
+    return _measure_rankings(scores, data, test, seed)
+
+
+def _measure_ratings(
+    scores: Scores, data: TrainingData, test: Interactions
+) -> Measures:
+    predictions = require_finite(scores.predict(test.users, test.items))
+    found = metrics.rating_metrics(test.ratings, predictions)
+    for name, bucket in metrics.popularity_buckets(data.train.item_counts()).items():
+        if (rows := bucket[test.items]).any():
+            errors = metrics.rating_metrics(test.ratings[rows], predictions[rows])
+            found[f"RMSE {name}"] = errors["RMSE"]
+    return {"full": found}
+
+
+def _measure_rankings(
+    scores: Scores, data: TrainingData, test: Interactions, seed: int
+) -> Measures:
+    """Both protocols from one pass over the scores."""
+    count = max(metrics.CUTOFFS)
+    candidates, excluded = sampled_candidates(data.seen, test, seed), data.seen_matrix
+    full, sampled = [], []
+    for block in blocks(np.unique(test.users), test.shape[1]):
+        grid = require_finite(scores.grid(block))
+        part = slice(*np.searchsorted(candidates.users, [block[0], block[-1] + 1]))
+        users, items = candidates.users[part], candidates.items[part]
+        values = grid[np.searchsorted(block, users), items]
+        sampled.append(best_entries(users, items, values, count, seed))
+        full.append(best_cells(grid, block, count, seed, excluded))
+    ranking = join(full)
+    return {
+        "full": metrics.ranking_metrics(ranking, test)
+        | metrics.popularity_metrics(ranking, test, data.train.item_counts()),
+        "sampled": metrics.ranking_metrics(join(sampled), test),
+    }
+
+
+def sampled_candidates(
+    seen: Interactions, test: Interactions, seed: int
+) -> Interactions:
+    """Each user's test items, and as many others that the user has no row for."""
+    rng = np.random.default_rng([seed, 2])
+    users, items = Negatives(seen + test).draw_distinct(test.user_counts(), rng)
+    return test + Interactions.of(users, items, np.zeros(len(users)), test.shape)

@@ -1,0 +1,104 @@
+"""The best entries of each row of scores, with ties broken by a seeded draw."""
+
+from typing import NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+
+from common.arrays import Floats, Ints
+from common.errors import DivergedError
+
+BLOCK_CELLS = 2**22
+
+
+class Ranking(NamedTuple):
+    """Entries sorted by row and then rank, which counts from 0."""
+
+    rows: Ints
+    ranks: Ints
+    columns: Ints
+    scores: Floats
+
+
+def blocks(rows: Ints, width: int) -> list[Ints]:
+    """`rows` in runs whose scores, `width` to a row, take bounded memory."""
+    size = max(32, BLOCK_CELLS // max(width, 1) // 32 * 32)
+    return [rows[start : start + size] for start in range(0, len(rows), size)]
+
+
+def join(parts: list[Ranking]) -> Ranking:
+    nothing = Ranking(*np.zeros((3, 0), np.int64), np.zeros(0, np.float32))
+    return Ranking(*map(np.concatenate, zip(nothing, *parts, strict=True)))
+
+
+def require_finite(scores: Floats) -> Floats:
+    if not np.isfinite(scores).all():
+        raise DivergedError("a prediction is not finite")
+    return scores
+
+
+def best_entries(
+    rows: Ints, columns: Ints, scores: Floats, count: int, seed: int
+) -> Ranking:
+    """The `count` best of the given entries in each row."""
+    order = np.lexsort((_draws(rows, columns, seed), -scores, rows))
+    rows = rows[order]
+    ranks = np.arange(len(rows)) - np.searchsorted(rows, rows)
+    kept = ranks < count
+    return Ranking(rows[kept], ranks[kept], columns[order[kept]], scores[order[kept]])
+
+
+def best_cells(
+    scores: Floats,
+    rows: Ints,
+    count: int,
+    seed: int,
+    excluded: sp.csr_array | None = None,
+) -> Ranking:
+    """The `count` best cells of a dense block, whose lines stand for `rows`.
+
+    `scores` is overwritten. Cells of minus infinity are never chosen.
+    """
+    if excluded is not None:
+        part = excluded[rows]
+        lines = np.repeat(np.arange(len(rows)), np.diff(part.indptr))
+        scores[lines, part.indices] = -np.inf
+    floor = np.maximum(_floor(scores, count), np.finfo(scores.dtype).min)
+    lines, columns = np.divmod(np.flatnonzero(scores >= floor), scores.shape[1])
+    values = scores[lines, columns]
+    kept = _thin_ties(
+        rows[lines], lines, columns, values == floor[lines, 0], count, seed
+    )
+    return best_entries(rows[lines[kept]], columns[kept], values[kept], count, seed)
+
+
+def _floor(scores: Floats, count: int) -> Floats:
+    """A value per line that `count` cells reach, from one pass of maxima."""
+    groups = max(256, 8 * count)
+    depth = scores.shape[1] // groups
+    if depth > 1:
+        scores = scores[:, : depth * groups].reshape(-1, depth, groups).max(axis=1)
+    place = max(scores.shape[1] - count, 0)
+    return np.partition(scores, place, axis=1)[:, place, None]
+
+
+def _thin_ties(
+    rows: Ints, lines: Ints, columns: Ints, tied: np.ndarray, count: int, seed: int
+) -> Ints:
+    """Spare the sort a wide tie: only its `count` lowest draws can be chosen."""
+    kept = np.ones(len(lines), bool)
+    for line in np.flatnonzero(np.bincount(lines[tied]) > max(256, count)):
+        start, end = np.searchsorted(lines, [line, line + 1])
+        places = start + np.flatnonzero(tied[start:end])
+        draws = _draws(rows[places], columns[places], seed)
+        kept[places] = draws <= np.partition(draws, count - 1)[count - 1]
+    return np.flatnonzero(kept)
+
+
+def _draws(rows: Ints, columns: Ints, seed: int) -> Ints:
+    """A random number per cell (SplitMix64), the same in any block."""
+    state = (rows.astype(np.uint64) << 32) + columns.astype(np.uint64)
+    state += (seed + 1) * 0x9E3779B97F4A7C15 % 2**64
+    state = (state ^ (state >> 30)) * 0xBF58476D1CE4E5B9
+    state = (state ^ (state >> 27)) * 0x94D049BB133111EB
+    return state ^ (state >> 31)

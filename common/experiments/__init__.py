@@ -1,0 +1,1 @@
+"""From declared experiments to runs, records and `results.csv`."""

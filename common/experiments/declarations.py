@@ -1,0 +1,45 @@
+"""An experiment is data: what to run, on what, in which variants."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from common.config import Settings
+from common.data.dataset import Dataset
+from common.data.interactions import Task
+from common.data.splits import Split, split
+
+YARDSTICK: dict[Task, str] = {"rating": "biases", "topn": "mostpop"}
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One step of a sweep or ablation. Without a name, its modes are the rows."""
+
+    name: str = ""
+    settings: Settings | Callable[[Any], Settings] = field(default_factory=dict)
+    """Changes to the preset, which may depend on the preset's config."""
+
+    def changes(self, config: Any) -> Settings:
+        return self.settings(config) if callable(self.settings) else self.settings
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """`variants` apply to the first of `models`, and to others of its class."""
+
+    name: str
+    tasks: tuple[Task, ...]
+    datasets: tuple[str, ...]
+    models: tuple[str, ...]
+    variants: tuple[Variant, ...] = (Variant(),)
+    main: bool = False
+    """Whether `reproduce` runs it when no experiment is named."""
+    splitter: Callable[[Dataset, Task, int], Split] = split
+    by_popularity: bool = False
+    """Whether its rows include the metrics of popularity bias."""
+
+    @property
+    def comparison(self) -> bool:
+        """Whether any model may join, as opposed to a study of one model."""
+        return self.variants == (Variant(),) and self.splitter is split

@@ -1,0 +1,39 @@
+"""Records: one JSON file per run and table, and all that results are built from."""
+
+import json
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from common.errors import InputError
+from common.files import atomic_path
+
+RECORD_VERSION = 1
+Record: TypeAlias = dict[str, Any]
+
+
+def write_json(path: Path, content: Any) -> None:
+    with atomic_path(path) as scratch:
+        scratch.write_text(json.dumps(content, indent=1) + "\n", encoding="ascii")
+
+
+def read_record(path: Path) -> Record:
+    try:
+        record = json.loads(path.read_text(encoding="utf-8"))
+        version = record["format_version"]
+    except (ValueError, KeyError, TypeError):
+        raise InputError(
+            f"{path} is not a record. Delete it to redo its run."
+        ) from None
+    if version > RECORD_VERSION:
+        raise InputError(
+            f"{path} has format version {version}, and this release reads up to "
+            f"{RECORD_VERSION}. Upgrade egci-sfrrg."
+        )
+    return record
+
+
+def read_records(folder: Path, key: str = "*") -> list[Record]:
+    """The records under an output folder: all, or those of one run."""
+    return [
+        read_record(p) for p in sorted((folder / "records").glob(f"[!.]*/{key}.*json"))
+    ]

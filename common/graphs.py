@@ -1,0 +1,87 @@
+"""Nearest-neighbour graphs, built in blocks and never as an all-pairs matrix."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import scipy.sparse as sp
+
+from common.arrays import Floats, Ints
+from common.evaluation.ranking import (
+    BLOCK_CELLS,
+    Ranking,
+    best_cells,
+    best_entries,
+    blocks,
+    join,
+)
+
+Similarity = Callable[[Floats, Floats, Floats], Floats]
+"""From two rows' inner product and their two squared norms."""
+
+
+def cosine(overlap: Floats, left: Floats, right: Floats) -> Floats:
+    return overlap / np.sqrt(left) / np.sqrt(right)
+
+
+def jaccard(overlap: Floats, left: Floats, right: Floats) -> Floats:
+    return overlap / (left + right - overlap)
+
+
+def scale_rows(matrix: sp.sparray, power: float = 1.0) -> sp.csr_array:
+    """Divide each row by a power of its sum. Empty rows stay empty."""
+    sums = np.asarray(matrix.sum(axis=1), np.float64)
+    factors = np.where(sums > 0, sums, 1) ** -power
+    return sp.csr_array(sp.diags_array(factors) @ matrix, dtype=np.float32)
+
+
+def overlap_work(rows: sp.csr_array) -> float:
+    """Multiplications in the sparse product rows · rowsᵀ."""
+    return float(np.square(np.bincount(rows.indices), dtype=np.float64).sum())
+
+
+def overlap_blocks(rows: sp.csr_array) -> Iterator[tuple[Ints, Floats | sp.csr_array]]:
+    """rows · rowsᵀ by blocks of rows: sparse where most pairs share nothing."""
+    count, width = rows.shape
+    work, everyone = overlap_work(rows), np.arange(count)
+    if work < count**2 / 4:
+        columns = rows.T.tocsr()
+        for block in blocks(everyone, int(4 * work / count)):
+            yield block, rows[block] @ columns
+    elif count * width < min(64 * rows.nnz, 32 * BLOCK_CELLS):
+        dense = rows.toarray()
+        for block in blocks(everyone, count):
+            yield block, dense[block] @ dense.T
+    else:
+        for block in blocks(everyone, max(count, width)):
+            yield block, np.ascontiguousarray((rows @ rows[block].T.toarray()).T)
+
+
+def nearest(
+    rows: sp.csr_array, count: int, similarity: Similarity, threshold: float = 0.0
+) -> sp.csr_array:
+    """Each row's `count` most similar other rows, of those above `threshold`."""
+    norms = np.maximum(rows.multiply(rows).sum(axis=1), 1e-12).astype(np.float32)
+    parts = []
+    for block, overlap in overlap_blocks(rows):
+        if sp.issparse(overlap):
+            cells = sp.coo_array(overlap)
+            left, right = block[cells.row], cells.col
+            values = similarity(cells.data, norms[left], norms[right])
+            kept = (left != right) & (values > threshold)
+            parts.append(best_entries(left[kept], right[kept], values[kept], count, 0))
+        else:
+            values = similarity(overlap, norms[block, None], norms)
+            parts.append(nearest_cells(values, block, count, threshold))
+    return as_graph(join(parts), rows.shape[0])
+
+
+def nearest_cells(values: Floats, block: Ints, count: int, threshold: float) -> Ranking:
+    """The best cells of a dense block of similarities, off the diagonal."""
+    values[np.arange(len(block)), block] = -np.inf
+    np.putmask(values, values <= threshold, -np.inf)
+    return best_cells(values, block, count, seed=0)
+
+
+def as_graph(edges: Ranking, nodes: int) -> sp.csr_array:
+    weights = edges.scores.astype(np.float32)
+    return sp.csr_array((weights, (edges.rows, edges.columns)), (nodes, nodes))

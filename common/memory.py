@@ -1,0 +1,15 @@
+"""Refusing a job before it allocates more memory than the machine has."""
+
+import psutil
+
+from common.errors import InputError
+
+
+def require_memory(size: float, purpose: str, remedy: str) -> None:
+    """Raise unless `size` bytes are available."""
+    available = psutil.virtual_memory().available
+    if size > available:
+        raise InputError(
+            f"{purpose} needs about {size / 1e9:,.1f} GB of memory, and "
+            f"{available / 1e9:,.1f} GB is available. {remedy}"
+        )

@@ -1,0 +1,1 @@
+"""What every model shares: scoring by raw ID, saving, loading and export."""

@@ -1,0 +1,22 @@
+"""Where a model came from, and how its training went."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Origin:
+    model: str
+    preset: str
+    seed: int
+
+
+@dataclass
+class Course:
+    """One training run. `curve` has an entry per validation check."""
+
+    epochs: int = 0
+    best_epoch: int = 0
+    curve: list[dict[str, Any]] = field(default_factory=list)
+    truncated: str = ""
+    """Which cap stopped training while validation still improved, if one did."""

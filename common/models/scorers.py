@@ -1,0 +1,156 @@
+"""Three ways to get many scores out of a network, each cheaper than `predict`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+from keras import ops
+
+from common.arrays import Floats, Ints, Tensor
+from common.evaluation.ranking import blocks
+from common.nn.backend import compiled
+from common.nn.link import Link
+
+Parts: TypeAlias = dict[str, Tensor]
+"""Outputs of the user side and the item side, by layer name."""
+
+PAIRS_AT_ONCE = 8192
+USERS_AT_ONCE = 16
+
+
+class Scorer(ABC):
+    """Scores by index. `refresh` must follow every change of the weights."""
+
+    def __init__(self, link: Link, item_count: int) -> None:
+        self.link, self.item_count = link, item_count
+
+    def refresh(self) -> None:  # noqa: B027 - only scorers with tables need it
+        pass
+
+    @abstractmethod
+    def pairs(self, users: Ints, items: Ints) -> Floats:
+        """Raw scores of a bounded number of pairs."""
+
+    def grid(self, users: Ints) -> Floats:
+        items = np.tile(np.arange(self.item_count, dtype=np.int32), len(users))
+        raw = self.raw(np.repeat(users, self.item_count), items)
+        return raw.reshape(len(users), self.item_count)
+
+    def raw(self, users: Ints, items: Ints) -> Floats:
+        raw = np.empty(len(users), np.float32)
+        for start in range(0, len(users), PAIRS_AT_ONCE):
+            part = slice(start, start + PAIRS_AT_ONCE)
+            raw[part] = self.pairs(users[part], items[part])
+        return raw
+
+    def predict(self, users: Ints, items: Ints) -> Floats:
+        return self.link.predictions(self.raw(users, items))
+
+
+class PairScorer(Scorer):
+    """For networks that must see each pair: they run in batches of one size."""
+
+    def __init__(
+        self, link: Link, item_count: int, network: Callable[..., Tensor], batch: int
+    ) -> None:
+        super().__init__(link, item_count)
+        self._network, self._batch = compiled(network, xla=True), batch
+
+    def pairs(self, users: Ints, items: Ints) -> Floats:
+        padded = (-(-len(users) // self._batch), self._batch)
+        batches = (np.resize(x.astype(np.int32), padded) for x in (users, items))
+        raw = [self._network(*batch) for batch in zip(*batches, strict=True)]
+        return ops.convert_to_numpy(ops.concatenate(raw))[: len(users), 0]
+
+
+class RowScorer(Scorer):
+    """For networks that score all items of a user at once."""
+
+    def __init__(
+        self, link: Link, item_count: int, rows: Callable[[Tensor], Tensor]
+    ) -> None:
+        super().__init__(link, item_count)
+        self._rows = compiled(rows)
+
+    def grid(self, users: Ints) -> Floats:
+        return np.array(self._rows(users.astype(np.int32)))
+
+    def pairs(self, users: Ints, items: Ints) -> Floats:
+        distinct, line = np.unique(users, return_inverse=True)
+        return self.grid(distinct)[line, items]
+
+    def raw(self, users: Ints, items: Ints) -> Floats:
+        order = np.argsort(users, kind="stable")
+        ordered, raw = users[order], np.empty(len(users), np.float32)
+        for block in blocks(np.unique(users), self.item_count):
+            part = order[slice(*np.searchsorted(ordered, [block[0], block[-1] + 1]))]
+            raw[part] = self.pairs(users[part], items[part])
+        return raw
+
+
+class EmbeddingScorer(Scorer):
+    """For networks with a user side and an item side: each runs once.
+
+    `factors` gives U and V with raw = U Vᵀ, or None if `head` is not bilinear.
+    """
+
+    def __init__(
+        self,
+        link: Link,
+        item_count: int,
+        encode: Callable[[], tuple[Parts, Parts]],
+        head: Callable[[Parts], Tensor],
+        factors: Callable[[Parts], tuple[Tensor, Tensor] | None],
+    ) -> None:
+        super().__init__(link, item_count)
+        self._encode, self._factorise = encode, factors
+        self._head = compiled(head)
+
+        def cross(users: Parts, items: Parts) -> Tensor:
+            lines, columns = (next(iter(x.values())).shape[0] for x in (users, items))
+            parts = {k: ops.repeat(v, columns, axis=0) for k, v in users.items()}
+            parts |= {k: ops.tile(v, (lines, 1)) for k, v in items.items()}
+            return ops.reshape(head(parts), (lines, columns))
+
+        self._cross = compiled(cross, xla=True)
+
+    def refresh(self) -> None:
+        users, items = self._encode()
+        factors = self._factorise(users | items)
+        self.factors = factors and tuple(map(ops.convert_to_numpy, factors))
+        self.users, self.items = (
+            {name: ops.convert_to_numpy(table) for name, table in side.items()}
+            for side in (users, items)
+        )
+        self._chunks: dict[int, list[Parts]] = {}
+
+    def pairs(self, users: Ints, items: Ints) -> Floats:
+        if self.factors:
+            return np.einsum("nd,nd->n", self.factors[0][users], self.factors[1][items])
+        parts = _take(self.users, users) | _take(self.items, items)
+        return ops.convert_to_numpy(self._head(parts))[:, 0]
+
+    def grid(self, users: Ints) -> Floats:
+        if self.factors:
+            return self.factors[0][users] @ self.factors[1].T
+        # Blocks of two fixed shapes compile twice, and fit in the processor's cache.
+        lines = 1 if len(users) < USERS_AT_ONCE else USERS_AT_ONCE
+        chunks, rows = self._item_chunks(2 * PAIRS_AT_ONCE // lines), []
+        for block in np.resize(users, (-(-len(users) // lines), lines)):
+            parts = _take(self.users, block)
+            row = ops.concatenate([self._cross(parts, c) for c in chunks], axis=1)
+            rows.append(ops.convert_to_numpy(row)[:, : self.item_count])
+        return np.concatenate(rows)[: len(users)]
+
+    def _item_chunks(self, most: int) -> list[Parts]:
+        if most not in self._chunks:
+            count = -(-self.item_count // most)
+            shape = (count, -(-self.item_count // count))
+            padded = np.resize(np.arange(self.item_count), shape)
+            self._chunks[most] = [_take(self.items, chunk) for chunk in padded]
+        return self._chunks[most]
+
+
+def _take(tables: Parts, index: Ints) -> Parts:
+    return {name: ops.convert_to_tensor(table[index]) for name, table in tables.items()}

@@ -1,0 +1,1 @@
+"""Keras layers and sparse products that the models share."""

@@ -1,0 +1,84 @@
+"""The few operations that use TensorFlow directly, each with a portable twin.
+
+Everything else in `common` and `egci` is written in `keras.ops`.
+"""
+
+from collections.abc import Callable
+
+import keras
+from keras import ops
+
+from common.arrays import Tensor
+
+ON_TENSORFLOW = keras.backend.backend() == "tensorflow"
+if ON_TENSORFLOW:
+    import tensorflow as tf
+
+
+def sparse_dot(indices: Tensor, values: Tensor, rows: Tensor, x: Tensor) -> Tensor:
+    """A sparse matrix of `rows` rows, times `x`. Only `x` has a gradient.
+
+    `indices` is (entries, 2), sorted by row.
+    """
+    if not ON_TENSORFLOW:
+        terms = ops.take(x, indices[:, 1], axis=0) * values[:, None]
+        return ops.segment_sum(terms, indices[:, 0], rows, sorted=True)
+    matrix = tf.raw_ops.SparseTensorToCSRSparseMatrix(
+        indices=tf.cast(indices, tf.int64),
+        values=tf.stop_gradient(values),
+        dense_shape=tf.cast(tf.stack([rows, tf.shape(x)[0]]), tf.int64),
+    )
+
+    @tf.custom_gradient
+    def product(dense: Tensor) -> tuple[Tensor, Callable[[Tensor], Tensor]]:
+        def gradient(upstream: Tensor) -> Tensor:
+            # The kernel's own transposed mode adds in a varying order.
+            flipped = tf.raw_ops.SparseMatrixTranspose(input=matrix, type=tf.float32)
+            return _csr_dot(flipped, tf.convert_to_tensor(upstream), dense.shape[0])
+
+        return _csr_dot(matrix, dense, rows), gradient
+
+    return product(tf.cast(x, tf.float32))
+
+
+def _csr_dot(matrix: Tensor, dense: Tensor, rows: Tensor) -> Tensor:
+    result = tf.raw_ops.SparseMatrixMatMul(a=matrix, b=dense)
+    result.set_shape([rows if isinstance(rows, int) else None, dense.shape[1]])
+    return result
+
+
+def row_entries(
+    first: Tensor, last: Tensor, widest: int
+) -> tuple[Tensor, Tensor, Tensor]:
+    """The ranges `first[n]:last[n]`, flattened: owner n, position and weight.
+
+    Backends that need fixed shapes pad each range with entries of weight 0.
+    """
+    if ON_TENSORFLOW:
+        ranges = tf.ragged.range(first, last, row_splits_dtype=tf.int32)
+        return ranges.value_rowids(), ranges.flat_values, 1.0
+    positions = first[:, None] + ops.arange(widest)
+    inside = ops.ravel(positions < last[:, None])
+    owners = ops.repeat(ops.arange(ops.shape(first)[0]), widest)
+    return owners, ops.where(inside, ops.ravel(positions), 0), ops.cast(inside, float)
+
+
+def compiled(
+    function: Callable[..., Tensor], xla: bool = False
+) -> Callable[..., Tensor]:
+    """`function` as one graph on TensorFlow; unchanged elsewhere."""
+    if not ON_TENSORFLOW:
+        return function
+    return tf.function(
+        function, jit_compile=xla, reduce_retracing=not xla, autograph=False
+    )
+
+
+def accelerators() -> list[str]:
+    """The names of the GPUs that Keras can use."""
+    if ON_TENSORFLOW:
+        describe = tf.config.experimental.get_device_details
+        gpus = tf.config.list_physical_devices("GPU")
+        return [describe(gpu).get("device_name", gpu.name) for gpu in gpus]
+    devices = keras.distribution.list_devices()
+    return [device for device in devices if not device.startswith("cpu")]

@@ -1,0 +1,48 @@
+"""A layer base that saves its constructor's arguments."""
+
+import inspect
+from typing import Any, Self
+
+import keras
+
+register = keras.saving.register_keras_serializable("egci_sfrrg")
+
+
+class Layer(keras.layers.Layer):
+    """Subclasses keep each constructor argument in an attribute of its name.
+
+    Arguments may be layers, which Keras' automatic config does not allow.
+    """
+
+    def build(self, input_shape: Any) -> None:
+        """Most layers here know their shapes, and make weights in `__init__`."""
+
+    def get_config(self) -> dict[str, Any]:
+        names = set(inspect.signature(type(self).__init__).parameters)
+        own = {
+            name: keras.saving.serialize_keras_object(getattr(self, name))
+            for name in sorted(names - {"self", "args", "kwargs"})
+        }
+        return {"name": self.name, "trainable": self.trainable} | own
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Self:
+        revive = keras.saving.deserialize_keras_object
+        return cls(
+            **{
+                name: revive(value) if isinstance(value, dict) else value
+                for name, value in config.items()
+            }
+        )
+
+    def add_constant(
+        self, name: str, shape: tuple[int, ...], dtype: str = "float32"
+    ) -> keras.Variable:
+        """A weight that is saved with the model but never trained."""
+        return self.add_weight(
+            name=name, shape=shape, dtype=dtype, initializer="zeros", trainable=False
+        )
+
+
+def l2_penalty(factor: float) -> keras.regularizers.L2 | None:
+    return keras.regularizers.L2(factor) if factor else None

@@ -1,0 +1,158 @@
+"""Small layers that several models use."""
+
+from typing import Any
+
+import keras
+from keras import ops
+
+from common.arrays import Tensor
+from common.memory import require_memory
+from common.nn.base import Layer, l2_penalty, register
+from common.nn.matrix import Matrix
+
+BYTES_PER_PARAMETER = 28  # Value, gradient, two moments, average, best, scratch.
+
+
+def require_parameters(rows: int, columns: int) -> None:
+    require_memory(
+        rows * columns * BYTES_PER_PARAMETER,
+        f"Training a weight matrix of {rows:,} × {columns:,}",
+        "Set smaller widths, or use fewer users and items.",
+    )
+
+
+@register
+class Embedding(Layer):
+    """One trained row per index: (batch,) → (batch, units).
+
+    With `whole`, the input only places the layer in the graph, and all rows
+    come out: (count, units).
+    """
+
+    def __init__(
+        self,
+        count: int,
+        units: int,
+        spread: float = 0.01,
+        l2: float = 0.0,
+        whole: bool = False,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.count, self.units, self.spread = count, units, spread
+        self.l2, self.whole = l2, whole
+        require_parameters(count, units)
+        self.rows = self.add_weight(
+            name="rows",
+            shape=(count, units),
+            initializer=keras.initializers.RandomNormal(stddev=spread),
+            regularizer=l2_penalty(l2),
+        )
+
+    def call(self, index: Tensor) -> Tensor:
+        if self.whole:
+            return ops.convert_to_tensor(self.rows)
+        return ops.take(self.rows, index, axis=0)
+
+    def compute_output_shape(self, input_shape: Any) -> tuple[None, int]:
+        return (None, self.units)
+
+
+@register
+class Rows(Layer):
+    """Rows of a whole-graph tensor: (nodes, units), (batch,) → (batch, units)."""
+
+    def __init__(self, offset: int = 0, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.offset = offset
+
+    def call(self, inputs: list[Tensor]) -> Tensor:
+        nodes, index = inputs
+        return ops.take(nodes, index + self.offset, axis=0)
+
+    def compute_output_shape(self, input_shape: Any) -> tuple[None, int]:
+        return (None, input_shape[0][-1])
+
+
+@register
+class Product(Layer):
+    """A constant matrix times a whole-graph tensor: (columns, n) → (rows, n)."""
+
+    def __init__(self, matrix: Matrix, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.matrix = matrix
+
+    def call(self, x: Tensor) -> Tensor:
+        return self.matrix.dot(x)
+
+    def compute_output_shape(self, input_shape: Any) -> tuple[None, int]:
+        return (None, input_shape[-1])
+
+
+@register
+class RowProduct(Layer):
+    """Rows times a constant, which is stored transposed: (batch, n) → (batch, m)."""
+
+    def __init__(self, transposed: Matrix, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.transposed = transposed
+
+    def call(self, rows: Tensor) -> Tensor:
+        return ops.transpose(self.transposed.dot(ops.transpose(rows)))
+
+    def compute_output_shape(self, input_shape: Any) -> tuple[None, int]:
+        return (None, self.transposed.shape[0])
+
+
+@register
+class Pick(Layer):
+    """Each row's entry for its item: (batch, items), (batch,) → (batch, 1)."""
+
+    def call(self, inputs: list[Tensor]) -> Tensor:
+        rows, item = inputs
+        return ops.take_along_axis(rows, item[:, None], axis=1)
+
+    def compute_output_shape(self, input_shape: Any) -> tuple[None, int]:
+        return (None, 1)
+
+
+@register
+class Bias(Layer):
+    """activation(x + b), with b trained from zero."""
+
+    def __init__(self, activation: str = "linear", **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.activation = activation
+
+    def build(self, input_shape: Any) -> None:
+        self.bias = self.add_weight(
+            name="bias", shape=input_shape[-1:], initializer="zeros"
+        )
+
+    def call(self, x: Tensor) -> Tensor:
+        return keras.activations.get(self.activation)(x + self.bias)
+
+    def compute_output_shape(self, input_shape: Any) -> Any:
+        return input_shape
+
+
+@register
+class InnerProduct(Layer):
+    """e_u · e_i, plus any further (batch, 1) inputs, which are biases."""
+
+    def call(self, inputs: list[Tensor]) -> Tensor:
+        users, items, *biases = inputs
+        return sum(biases, ops.sum(users * items, axis=1, keepdims=True))
+
+    def compute_output_shape(self, input_shape: Any) -> tuple[None, int]:
+        return (None, 1)
+
+
+def bias_terms(
+    user: Tensor, item: Tensor, shape: tuple[int, int], l2: float
+) -> list[Tensor]:
+    """Trained offsets b_u and b_i, each (batch, 1)."""
+    return [
+        Embedding(shape[0], 1, 0.0, l2, name="b_u")(user),
+        Embedding(shape[1], 1, 0.0, l2, name="b_i")(item),
+    ]

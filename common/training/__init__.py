@@ -1,0 +1,1 @@
+"""Training with `fit`: objectives, the optimiser, selection and resuming."""

@@ -1,0 +1,131 @@
+"""Training objectives: how an epoch's batches are drawn, and a batch's loss."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from keras import ops
+
+from common.arrays import Ints, Tensor
+from common.data.interactions import Interactions
+from common.data.sampling import Negatives
+from common.errors import InputError
+from common.models.network import ITEM, USER, Network
+
+Batch: TypeAlias = dict[str, Tensor]
+TARGET = "target"
+
+
+@dataclass(frozen=True)
+class Objective:
+    steps: int
+    batches: Callable[[np.random.Generator], Iterator[Batch]]
+    """One epoch: `steps` batches of one shape."""
+    loss: Callable[[Batch], Tensor]
+    """Without the weights' L2 penalties, which the optimiser adds."""
+    xla: bool = False
+    """Whether the whole step compiles; sparse products do not."""
+    before_epoch: Callable[[], None] | None = None
+
+
+def over_examples(
+    count: int,
+    batch_size: int,
+    draw: Callable[[np.random.Generator], Batch],
+    loss: Callable[[Batch], Tensor],
+    xla: bool = False,
+) -> Objective:
+    """Shuffled batches of the `count` examples that `draw` gives for an epoch.
+
+    The last batch is filled up from the first, so every step has one shape.
+    """
+    size = min(batch_size, count)
+    steps = -(-count // size)
+
+    def batches(rng: np.random.Generator) -> Iterator[Batch]:
+        examples = draw(rng)
+        for rows in np.resize(rng.permutation(count), (steps, size)):
+            yield {name: column[rows] for name, column in examples.items()}
+
+    return Objective(steps, batches, loss, xla)
+
+
+def indices(batch: Batch) -> Batch:
+    return {USER: batch[USER], ITEM: batch[ITEM]}
+
+
+def rated_pairs(model: Network) -> Batch:
+    """The training rows, with ratings on the scale of the raw score."""
+    rows = model.data.train
+    targets = model.get_layer("prediction").raw(rows.ratings)
+    return {USER: rows.users, ITEM: rows.items, TARGET: targets}
+
+
+def pointwise(
+    model: Network, batch_size: int, negatives: int, xla: bool = False
+) -> Objective:
+    """Squared error on ratings, or cross-entropy with negatives drawn each epoch."""
+    network, rows = model.raw_network(), model.data.train
+
+    def raw(batch: Batch) -> Tensor:
+        return network(indices(batch), training=True)[:, 0]
+
+    if model.data.task == "rating":
+        examples = rated_pairs(model)
+        return over_examples(
+            len(rows),
+            batch_size,
+            lambda _: examples,
+            lambda batch: ops.mean(ops.square(raw(batch) - batch[TARGET])),
+            xla,
+        )
+
+    sampler, open_rows = _with_negatives(rows)
+    negative_users = np.repeat(open_rows.users, negatives)
+    users = np.concatenate([rows.users, negative_users])
+    labels = (np.arange(len(users)) < len(rows)).astype(np.float32)
+
+    def draw(rng: np.random.Generator) -> Batch:
+        items = np.concatenate([rows.items, sampler.draw(negative_users, rng)])
+        return {USER: users, ITEM: items, TARGET: labels}
+
+    def cross_entropy(batch: Batch) -> Tensor:
+        return ops.mean(ops.softplus((1 - 2 * batch[TARGET]) * raw(batch)))
+
+    return over_examples(len(users), batch_size, draw, cross_entropy, xla)
+
+
+def pairwise(
+    rows: Interactions,
+    batch_size: int,
+    loss: Callable[[Tensor, Tensor, Tensor], Tensor],
+    xla: bool = False,
+) -> Objective:
+    """`loss` of users, their items, and a negative item for each."""
+    sampler, rows = _with_negatives(rows)
+
+    def draw(rng: np.random.Generator) -> dict[str, Ints]:
+        return {
+            USER: rows.users,
+            ITEM: rows.items,
+            "other": sampler.draw(rows.users, rng),
+        }
+
+    return over_examples(
+        len(rows),
+        batch_size,
+        draw,
+        lambda batch: loss(batch[USER], batch[ITEM], batch["other"]),
+        xla,
+    )
+
+
+def _with_negatives(rows: Interactions) -> tuple[Negatives, Interactions]:
+    """A sampler, and the rows of the users who lack at least one item."""
+    sampler = Negatives(rows)
+    if not sampler.available.any():
+        raise InputError(
+            "Every user has every item, so there is nothing to rank. Use --task rating."
+        )
+    return sampler, rows[sampler.available[rows.users] > 0]

@@ -1,0 +1,107 @@
+"""Validation during `fit`: progress, early stopping and the best weights."""
+
+import math
+import time
+from typing import Any
+
+import keras
+import numpy as np
+
+from common.config import TrainingConfig
+from common.errors import DivergedError
+from common.evaluation.protocols import validation_score
+from common.models.network import Network
+from common.models.provenance import Course
+from common.training.session import Session
+
+REAL_GAIN = 0.001
+"""The relative gain, late in a run, that counts as still improving."""
+
+
+class Selection(keras.callbacks.Callback):
+    """Keeps the weights that did best on validation, or the last if there is none."""
+
+    def __init__(self, network: Network, steps: int, session: Session) -> None:
+        super().__init__()
+        self.network, self.steps, self.session = network, steps, session
+        self.config: TrainingConfig = network.settings
+        self.course = Course()
+        self.best_weights: list[np.ndarray] = []
+        self.seconds, self.out_of_time = 0.0, False
+
+    def on_train_begin(self, logs: Any = None) -> None:
+        self.bar = self.session.bar(None, self.config.epochs * self.steps, "step")
+        self.bar.update(self.course.epochs * self.steps)
+        self._began = time.monotonic() - self.seconds
+
+    def on_train_batch_end(self, batch: int, logs: Any = None) -> None:
+        self.bar.update()
+        if not math.isfinite(logs["loss"]):
+            self.bar.close()
+            raise DivergedError(
+                f"the loss was not finite in epoch {self.course.epochs + 1}, "
+                f"step {batch + 1}"
+            )
+        self.seconds = time.monotonic() - self._began
+        if 0 < 60 * self.config.max_minutes < self.seconds:
+            self.out_of_time = self.model.stop_training = True
+
+    def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
+        config, course = self.config, self.course
+        course.epochs = epoch + 1
+        last = self.out_of_time or course.epochs == config.epochs
+        if last or course.epochs % config.validate_every == 0:
+            with self.model.optimizer.averaged_weights():
+                self._check(float(logs["loss"]))
+        if self.exhausted():
+            self.model.stop_training = True
+
+    def exhausted(self) -> bool:
+        """Whether patience has run out."""
+        stale = [c for c in self.course.curve if c["epoch"] > self.course.best_epoch]
+        return len(stale) >= self.config.patience
+
+    def finish(self) -> Course:
+        """Put the best weights in the model."""
+        for weight, best in zip(
+            self.network.trainable_weights, self.best_weights, strict=True
+        ):
+            weight.assign(best)
+        self.network.forget_scores()
+        if not self.exhausted() and self._still_improving():
+            self.course.truncated = (
+                f"the cap of {self.config.max_minutes:g} minutes"
+                if self.out_of_time
+                else f"the cap of {self.config.epochs} epochs"
+            )
+        return self.course
+
+    def on_train_end(self, logs: Any = None) -> None:
+        self.bar.close()
+
+    def _check(self, loss: float) -> None:
+        network, course = self.network, self.course
+        entry, improved = {"epoch": course.epochs, "loss": loss}, True
+        if network.data.validation:
+            network.forget_scores()
+            score = validation_score(network.scorer(), network.data)
+            improved = score < min(self._scores(), default=math.inf)
+            entry["validation"] = abs(score)
+        course.curve.append(entry)
+        self.bar.set_postfix(entry, refresh=False)
+        if improved:
+            course.best_epoch = course.epochs
+            self.best_weights = [weight.numpy() for weight in network.trainable_weights]
+
+    def _scores(self) -> list[float]:
+        """Past checks; lower is better."""
+        sign = 1 if self.network.data.task == "rating" else -1
+        return [sign * c["validation"] for c in self.course.curve if "validation" in c]
+
+    def _still_improving(self) -> bool:
+        """Whether the last tenth of the checks beat all before them."""
+        scores = self._scores()
+        if len(scores) < 2:
+            return bool(scores)
+        before = min(scores[: -max(1, len(scores) // 10)])
+        return before - min(scores) > REAL_GAIN * abs(before)

@@ -1,0 +1,33 @@
+"""The circumstances of one training run, as opposed to the model's settings."""
+
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+
+@dataclass(frozen=True)
+class Session:
+    label: str = ""
+    progress: bool = False
+    checkpoint: Path | None = None
+    """Where an interrupted run leaves its state. It is removed by the caller."""
+    fingerprint: str = ""
+    """Of the data; a checkpoint from other data is not resumed."""
+    use_all_rows: bool = False
+    """Whether directly solved models finish on training and validation rows."""
+
+    def bar(self, steps: Iterable[Any] | None, total: int, unit: str) -> tqdm:
+        """A progress bar on standard error, sparing when that is a file."""
+        return tqdm(
+            steps,
+            desc=self.label,
+            total=total,
+            unit=unit,
+            disable=not self.progress,
+            leave=False,
+            mininterval=0.2 if sys.stderr.isatty() else 10,
+        )

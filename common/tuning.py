@@ -1,0 +1,94 @@
+"""Searching a model's settings on validation rows."""
+
+import logging
+import math
+from pathlib import Path
+from typing import Any
+
+import optuna
+from optuna.storages import JournalStorage
+from optuna.storages.journal import JournalFileBackend
+from optuna.trial import TrialState
+
+from common.api import Recipe
+from common.config import Between, Config
+from common.data.splits import split_for_tuning
+from common.errors import DivergedError, InputError
+from common.evaluation.protocols import validation_score
+from common.experiments.jobs import code_digest, digest
+from common.training.session import Session
+
+RANDOM_TRIALS = 4
+log = logging.getLogger(__name__)
+
+
+def tune(
+    recipe: Recipe, fixed: set[str], trials: int, journal: Path, progress: bool
+) -> tuple[dict[str, Any], float]:
+    """The best values of the searched and `fixed` keys, and their validation figure.
+
+    The first trial is the recipe as it stands. Trials in `journal` are not redone.
+    """
+    model, start = recipe.entry.model, recipe.config
+    space = {key: options for key, options in start.search.items() if key not in fixed}
+    data = split_for_tuning(recipe.dataset, recipe.task, recipe.origin.seed)
+    if not data.validation:
+        raise InputError(f"{recipe.dataset.name} has too few rows to validate on.")
+
+    def objective(trial: optuna.Trial, first: bool) -> float:
+        config = start if first else _suggest(trial, start, space)
+        session = Session(f"{recipe.entry.title} trial {trial.number}", progress)
+        try:
+            trained = model.learn(config, data, recipe.origin, session)
+            score = validation_score(trained.scorer(), data)
+        except DivergedError:
+            return math.inf
+        keys = {*space, *fixed}
+        trial.set_user_attr(
+            "settings", trained.settings.model_dump(mode="json", include=keys)
+        )
+        log.info(
+            "Trial %d: %.4f with %s",
+            trial.number,
+            abs(score),
+            trial.user_attrs["settings"],
+        )
+        return score
+
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    name = digest(
+        repr((recipe.origin, start, recipe.task, sorted(space))),
+        recipe.dataset.fingerprint,
+        code_digest(model),
+    )
+    study = optuna.create_study(
+        storage=JournalStorage(JournalFileBackend(str(journal))),
+        study_name=name,
+        load_if_exists=True,
+    )
+    while (done := len(study.get_trials(states=[TrialState.COMPLETE]))) < (
+        trials if space else 1
+    ):
+        # Seeding by trial makes a resumed search draw what the first one would have.
+        study.sampler = optuna.samplers.TPESampler(
+            n_startup_trials=RANDOM_TRIALS, seed=recipe.origin.seed + done
+        )
+        trial = study.ask()
+        study.tell(trial, objective(trial, first=not done))
+    if not math.isfinite(study.best_value):
+        raise DivergedError("every trial diverged")
+    return study.best_trial.user_attrs["settings"], abs(study.best_value)
+
+
+def _suggest(
+    trial: optuna.Trial, start: Config, space: dict[str, Between | list[Any]]
+) -> Config:
+    drawn = {
+        key: float(
+            f"{trial.suggest_float(key, options.low, options.high, log=True):.2g}"
+        )
+        if isinstance(options, Between)
+        else trial.suggest_categorical(key, options)
+        for key, options in space.items()
+    }
+    return start.of(start.model_dump() | drawn)

@@ -1,0 +1,62 @@
+"""The experiments of the EGCI paper, and our test of its causal claim."""
+
+from common.config import Settings
+from common.experiments.declarations import Experiment, Variant
+from egci.config import EGCIConfig
+
+HETREC = ("lastfm", "delicious", "movielens-2k")
+RATING_MODELS = (
+    "egci",
+    "ncf",
+    "u-cfn",
+    "u-cfn++",
+    "i-cfn",
+    "i-cfn++",
+    "msda-cf",
+    "semre-dcf",
+    "semrec",
+    "adar",
+)
+TOPN_MODELS = ("egci", "bpr-mf", "gmf", "slim", "neumf", "adar", "ease")
+
+
+def _attributes(count: int) -> Variant:
+    # IDs or ratings on the item side would hide what the attributes do.
+    alone = {"item_ids": False, "item_ratings": False, "attribute_names": ()}
+    return Variant(f"a{count}", alone | {"attributes": count})
+
+
+def _depth(layers: int) -> Variant:
+    def settings(config: EGCIConfig) -> Settings:
+        return {"mlp_depth": layers, "loss": "pointwise"}
+
+    return Variant(f"depth={layers}", settings)
+
+
+def _width(size: int) -> Variant:
+    return Variant(f"width={size}", lambda c: {"widths": (size,) * len(c.widths)})
+
+
+EXPERIMENTS = (
+    Experiment("table4", ("rating",), HETREC, RATING_MODELS, main=True),
+    Experiment("table5", ("topn",), ("delicious",), TOPN_MODELS, main=True),
+    Experiment("table6", ("topn",), ("lastfm",), TOPN_MODELS, main=True),
+    Experiment("table7", ("topn",), ("movielens-2k",), TOPN_MODELS, main=True),
+    Experiment(
+        "table8", ("topn",), HETREC, ("egci",), tuple(map(_attributes, (1, 2, 3)))
+    ),
+    Experiment(
+        "depth", ("rating", "topn"), HETREC, ("egci",), tuple(map(_depth, range(1, 7)))
+    ),
+    Experiment(
+        "width", ("topn",), HETREC, ("egci",), tuple(map(_width, range(50, 301, 50)))
+    ),
+    Experiment(
+        "causal",
+        ("rating", "topn"),
+        ("coat", *HETREC),
+        ("egci",),
+        (Variant("no popularity", {"popularity": "none"}), Variant()),
+        by_popularity=True,
+    ),
+)

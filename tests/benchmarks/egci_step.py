@@ -1,0 +1,109 @@
+"""One EGCI `paper` training step, beside stock Spektral layers on the whole graph."""
+
+import keras
+import numpy as np
+import scipy.sparse as sp
+import tensorflow as tf
+from spektral.layers import GCNConv
+from spektral.utils import normalized_adjacency, sp_matrix_to_sp_tensor
+
+from common.models.network import ITEM, USER
+from common.training.fitting import Trainer
+from common.training.objectives import TARGET
+from egci.features import attribute_features
+from egci.head import interact, mlp
+from tests.benchmarks.timing import arguments, batches, seconds_per_step, untrained
+
+
+class StockConv(GCNConv):
+    """Spektral's layer, less the mask argument that it cannot take on Keras 3."""
+
+    def call(self, inputs):
+        return super().call(inputs)
+
+
+def as_tensor(matrix):
+    """The layout in which stock TensorFlow multiplies this matrix faster."""
+    if matrix.nnz > 0.02 * np.prod(matrix.shape, dtype=float):
+        return tf.constant(matrix.toarray(), tf.float32)
+    return sp_matrix_to_sp_tensor(sp.csr_matrix(matrix, dtype=np.float32))
+
+
+def adjacency(rows):
+    linked = (rows @ rows.T + sp.eye_array(rows.shape[0])).sign()
+    return as_tensor(normalized_adjacency(sp.csr_matrix(linked, dtype=np.float32)))
+
+
+class StockEGCI(keras.Model):
+    """The same network with the same weights, written the obvious way."""
+
+    def __init__(self, ours):
+        super().__init__()
+        config, rows = ours.settings, ours.data.train.matrix()
+        features = attribute_features(config, ours.data).toarray()
+        self.graphs = (
+            lambda graphs=((tf.constant(rows.toarray()), adjacency(rows)), (tf.constant(features), adjacency(rows.T.tocsr()))): (
+                graphs
+            )
+        )
+        self.popularity = tf.constant(ours.get_layer("p_i").values.numpy())
+        penalty = keras.regularizers.L2(config.l2)
+        self.towers = [
+            [StockConv(w, "relu", kernel_regularizer=penalty) for w in config.widths]
+            for _ in "ui"
+        ]
+        d = config.widths[-1]
+        sides = [keras.Input((d,)), keras.Input((d,)), keras.Input((1,))]
+        h_0 = interact(*sides, config.interaction)
+        y_hat = mlp(h_0, config.mlp_depth, config.mlp_width, config.l2)
+        self.head = keras.Model(sides, y_hat)
+        for side, first, tower in zip(
+            "ui", ("F_u_ratings_W0", "AF_i_W0"), self.towers, strict=True
+        ):
+            for layer, name in zip(
+                tower, (first, f"W1_{side}", f"W2_{side}"), strict=True
+            ):
+                kernel = ours.get_layer(name).kernel
+                layer.build([(None, kernel.shape[0]), None])
+                layer.kernel.assign(kernel)
+        for layer in self.head.layers:
+            if layer.weights:
+                layer.set_weights(ours.get_layer(layer.name).get_weights())
+        self.built = True
+        self.compile(
+            keras.optimizers.Adam(config.learning_rate),
+            keras.losses.BinaryCrossentropy(from_logits=True),
+            jit_compile=False,
+        )
+
+    def call(self, batch):
+        sides = []
+        for (x, a), tower, index in zip(
+            self.graphs(), self.towers, (batch[USER], batch[ITEM]), strict=True
+        ):
+            for layer in tower:
+                x = layer([x, a])
+            sides.append(tf.gather(x, index))
+        return self.head([*sides, tf.gather(self.popularity, batch[ITEM])])
+
+
+def main():
+    options = arguments(__doc__, ["lastfm", "delicious", "movielens-2k"])
+    for name in options.datasets:
+        ours = untrained("egci", name, options.data_dir, "topn", "paper")
+        stock, objective = StockEGCI(ours), ours.objective()
+        batch = next(batches(objective))
+        expected = stock(batch).numpy()
+        found = ours.raw_network()({key: batch[key] for key in (USER, ITEM)}).numpy()
+        np.testing.assert_allclose(found, expected, atol=1e-3 * abs(expected).max())
+        fast = seconds_per_step(
+            Trainer(ours, objective), ((b,) for b in batches(objective)), 30
+        )
+        slow = seconds_per_step(
+            stock, ((b, b[TARGET][:, None]) for b in batches(objective)), 3
+        )
+        print(f"{name}: ours {fast:.3f} s, stock {slow:.2f} s, {slow / fast:.1f}x")
+
+
+if __name__ == "__main__":
+    main()

@@ -52,6 +52,7 @@ class Config(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
     search: ClassVar[dict[str, Between | list[Any]]] = {}
+    task_defaults: ClassVar[dict[str, dict[str, Any]]] = {}
 
     @classmethod
     def require_keys(cls, settings: Settings) -> None:

@@ -5,9 +5,13 @@ import psutil
 from common.errors import InputError
 
 
+def available_memory() -> int:
+    return psutil.virtual_memory().available
+
+
 def require_memory(size: float, purpose: str, remedy: str) -> None:
     """Raise unless `size` bytes are available."""
-    available = psutil.virtual_memory().available
+    available = available_memory()
     if size > available:
         raise InputError(
             f"{purpose} needs about {size / 1e9:,.1f} GB of memory, and "

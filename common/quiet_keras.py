@@ -4,6 +4,7 @@ They are written before TensorFlow reads its log level, straight to descriptor 2
 """
 
 import importlib
+import logging
 import os
 from pathlib import Path
 
@@ -15,3 +16,8 @@ try:
 finally:
     os.dup2(_standard_error, 2)
     os.close(_standard_error)
+
+# Every model traces its own functions once, which TensorFlow mistakes for retracing.
+logging.getLogger("tensorflow").addFilter(
+    lambda record: "triggered tf.function retracing" not in str(record.msg)
+)

@@ -8,6 +8,7 @@ from common.evaluation.held_out import evaluate
 from common.files import Columns
 from common.papers import ModelEntry, Paper
 from common.yardsticks import YARDSTICKS
+from egci.baselines import BASELINES
 from egci.experiments import EXPERIMENTS
 from egci.model import EGCI
 from egci.presets import PRESETS
@@ -25,6 +26,7 @@ PAPER = Paper(
             presets=PRESETS,
             published_as="egci",
         ),
+        *BASELINES,
         *YARDSTICKS,
     ),
     EXPERIMENTS,

@@ -3,10 +3,9 @@
 import numpy as np
 import scipy.sparse as sp
 
-from common.data.attributes import Attribute, multi_hot
+from common.data.attributes import descriptive, multi_hot, named
 from common.data.dataset import TrainingData
 from common.data.interactions import Interactions, Task
-from common.errors import require_names
 from common.graphs import scale_rows
 from egci.config import EGCIConfig
 
@@ -26,17 +25,10 @@ def rating_vectors(
     return {"rated": rows.matrix(), "ratings": rows.matrix(deviations)}
 
 
-def chosen_attributes(config: EGCIConfig, data: TrainingData) -> list[Attribute]:
-    if not config.attribute_names:
-        return list(data.attributes[: config.attributes])
-    by_name = {attribute.name: attribute for attribute in data.attributes}
-    require_names("attribute", config.attribute_names, by_name)
-    return [by_name[name] for name in config.attribute_names]
-
-
 def attribute_features(config: EGCIConfig, data: TrainingData) -> sp.csr_array | None:
     """Items × features, or None if the attributes tell nothing."""
-    attributes, count = chosen_attributes(config, data), data.shape[1]
+    attributes, count = named(data.attributes, config.attribute_names), data.shape[1]
+    attributes = attributes or descriptive(data.attributes)[: config.attributes]
     if config.encoding == "multi-hot":
         features = scale_rows(multi_hot(attributes, count), power=0.5)
     else:

@@ -6,9 +6,8 @@ import keras
 from keras import ops
 
 from common.arrays import Tensor
-from common.nn.backend import sparse_dot
-from common.nn.base import Layer, l2_penalty, register
-from common.nn.layers import require_parameters
+from common.nn.base import Layer, register
+from common.nn.layers import Projection
 from common.nn.matrix import Matrix, SparseTable, matrix_of
 from egci.graphs import Graph
 
@@ -47,33 +46,19 @@ class Adjacency(Layer):
 
 
 @register
-class Features(Layer):
+class Features(Projection):
     """F W⁰ for a constant F: (nodes, units).
 
     The input, `[rows, columns]`, names the step's own cells of F. Only
     `RatingFeatures` reads it.
     """
 
-    def __init__(self, matrix: Matrix, units: int, l2: float, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        self.matrix, self.units, self.l2 = matrix, units, l2
-        require_parameters(matrix.shape[1], units)
-        self.kernel = self.add_weight(
-            name="kernel",
-            shape=(matrix.shape[1], units),
-            initializer="lecun_uniform",
-            regularizer=l2_penalty(l2),
-        )
-
     def call(self, cells: list[Tensor]) -> Tensor:
         return self.matrix.dot(ops.convert_to_tensor(self.kernel))
 
-    def compute_output_shape(self, input_shape: Any) -> tuple[None, int]:
-        return (None, self.units)
-
 
 @register
-class RatingFeatures(Features):
+class RatingFeatures(Projection):
     """F W⁰ for rating vectors, of which a training step may see only a part.
 
     With `scaled`, each row is divided by the root of its number of visible entries.
@@ -103,8 +88,7 @@ class RatingFeatures(Features):
         if training and self.dropout:
             visible *= keras.random.dropout(visible, self.dropout, seed=self.seeds)
         indices, rows = matrix.indices.value, matrix.shape[0]
-        kernel = ops.convert_to_tensor(self.kernel)
-        product = sparse_dot(indices, matrix.values * visible, rows, kernel)
+        product = self.project(indices, matrix.values * visible, rows)
         if not self.scaled:
             return product
         counts = ops.segment_sum(visible, indices[:, 0], rows)

@@ -36,7 +36,39 @@ def literal(dataset: Dataset, task: Task) -> Settings:
 
 
 def tuned(dataset: Dataset, task: Task) -> Settings:
-    return {}
+    """One recipe per task. Only batches and epochs follow the dataset's size."""
+    rows = len(dataset.rows.usable(task))
+    shared = {
+        "widths": (128,),
+        "activation": "linear",
+        "mlp_depth": 1,
+        "neighbours": 10,
+        "self_weight": 0.5,
+        "attributes": 1000,
+        "encoding": "multi-hot",
+        "item_ids": True,
+        "item_ratings": True,
+        "scaled_ratings": True,
+        "hide_targets": True,
+        "biases": True,
+        "popularity": "none",
+        "averaging": 0.95,
+        "learning_rate": 0.005,
+        "l2": 1 / rows,
+        "patience": 5,
+    }
+    if task == "rating":
+        return shared | {
+            "batch_size": max(16, rows // 32),
+            "l2": 5 / rows,
+            "widths": (64,),
+        }
+    return shared | {
+        "loss": "softmax",
+        "batch_size": max(16, len(dataset.user_ids) // 8),
+        "validate_every": 5,
+        "epochs": 300,
+    }
 
 
 PRESETS = {"literal": literal, "paper": paper, "tuned": tuned}

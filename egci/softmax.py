@@ -39,7 +39,9 @@ def softmax_objective(model: Network) -> Objective:
     # Cut in behind the index lookups: the step's pairs are not the rows it scores.
     sides = model.outputs_of(*model.user_outputs, *model.item_outputs)
     lookups = model.outputs_of("nodes_u", "nodes_i")
-    towers = part_of_graph(model.input | lookups, {k: sides[k] for k in ("e_u", "e_i")})
+    towers = part_of_graph(
+        model.outputs_of("u", "i") | lookups, {k: sides[k] for k in ("e_u", "e_i")}
+    )
     all_items = np.arange(rows.shape[1], dtype=np.int32)
 
     def loss(batch: Batch) -> Tensor:
@@ -48,7 +50,7 @@ def softmax_objective(model: Network) -> Objective:
             name: model.get_layer(name)(index[name[-1]])
             for name in (sides | lookups).keys() - {"e_u", "e_i"}
         }
-        inputs = {USER: batch[USER], ITEM: batch[ITEM]}
+        inputs = {"u": batch[USER], "i": batch[ITEM]}
         parts = towers(inputs | {k: looked_up[k] for k in lookups}, training=True)
         if config.dropout:
             parts["e_u"] = model.get_layer("dropout")(parts["e_u"], training=True)

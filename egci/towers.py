@@ -3,7 +3,6 @@
 from typing import Literal
 
 import keras
-import numpy as np
 import scipy.sparse as sp
 
 from common.arrays import Tensor
@@ -74,12 +73,7 @@ def _graph(
 ) -> Graph:
     if not config.neighbours:
         return co_rating_graph(rows, config.normalised, merge)
-    friends = None
-    if users and len(data.friends):
-        size = (data.shape[0],) * 2
-        friends = sp.csr_array(
-            (np.ones(len(data.friends)), tuple(data.friends.T)), size
-        )
+    friends = data.friend_matrix() if users else None
     return neighbour_graph(
         rows, config.neighbours, config.self_weight, friends, config.friend_weight
     )

@@ -9,6 +9,7 @@ import pandas as pd
 import scipy.sparse as sp
 
 from common.arrays import Floats, Ints
+from common.errors import require_names
 
 NUMERIC_BINS = 10
 
@@ -49,27 +50,59 @@ class Attribute:
         codes[items] = self.codes[first] + 1
         return codes
 
+    def of_first_items(self, count: int) -> Self:
+        kept = self.items < count
+        return self.of(self.name, self.items[kept], self.texts()[kept])
+
+    def joined(self, later: Self) -> Self:
+        """With the values of items that come after all of these."""
+        items = np.concatenate([self.items, later.items])
+        return self.of(self.name, items, pd.concat([self.texts(), later.texts()]))
+
+    def as_floats(self) -> Floats:
+        return pd.to_numeric(pd.Series(self.values), errors="coerce").to_numpy(float)
+
     def numbers(self) -> Floats | None:
         """`values` as quantities, unless they are labels, IDs or lists."""
         if self.name.endswith("id") or (np.diff(self.items) == 0).any():
             return None
-        numbers = pd.to_numeric(pd.Series(self.values), errors="coerce").to_numpy(float)
+        numbers = self.as_floats()
         return numbers if len(numbers) and np.isfinite(numbers).all() else None
+
+    def is_quantity(self) -> bool:
+        return len(self.values) > NUMERIC_BINS and self.numbers() is not None
 
     def indicators(self, item_count: int) -> sp.csr_array:
         """Items × values, binary. Quantities are binned.
 
         A value that only one item has relates it to nothing, and is left out.
         """
-        codes, numbers = self.codes, self.numbers()
-        if numbers is not None and len(numbers) > NUMERIC_BINS:
-            edges = np.quantile(numbers[codes], np.linspace(0, 1, NUMERIC_BINS + 1))
-            codes = np.digitize(numbers[codes], edges[1:-1])
+        codes = self.codes
+        if self.is_quantity():
+            numbers = self.as_floats()[codes]
+            edges = np.quantile(numbers, np.linspace(0, 1, NUMERIC_BINS + 1))
+            codes = np.digitize(numbers, edges[1:-1])
         matrix = sp.csr_array(
             (np.ones(len(codes), np.float32), (self.items, codes)),
             (item_count, codes.max(initial=0) + 1),
         )
         return matrix[:, np.flatnonzero(matrix.sum(axis=0) > 1)]
+
+
+def descriptive(attributes: Sequence[Attribute]) -> list[Attribute]:
+    """The attributes that group items: not titles, nor any without a shared value."""
+    return [
+        attribute
+        for attribute in attributes
+        if attribute.name not in ("title", "name")
+        and (len(attribute.values) < len(attribute.codes) or attribute.is_quantity())
+    ]
+
+
+def named(attributes: Sequence[Attribute], names: Sequence[str]) -> list[Attribute]:
+    by_name = {attribute.name: attribute for attribute in attributes}
+    require_names("attribute", names, by_name)
+    return [by_name[name] for name in names]
 
 
 def multi_hot(attributes: Sequence[Attribute], item_count: int) -> sp.csr_array:

@@ -1,6 +1,7 @@
 """A whole dataset, and the part of it that a model may see."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -152,6 +153,18 @@ class TrainingData:
             validation=replace(self.validation, shape=shape),
             unrated=replace(self.unrated, shape=shape) if self.unrated else None,
         )
+
+    def described_by(self, attributes: Sequence[Attribute]) -> Self:
+        """With the attributes of appended items. Names that are new are ignored."""
+        later = {attribute.name: attribute for attribute in attributes}
+        joined = (
+            a.joined(later[a.name]) if a.name in later else a for a in self.attributes
+        )
+        return replace(self, attributes=tuple(joined))
+
+    def friend_matrix(self) -> sp.csr_array:
+        cells = (np.ones(len(self.friends), np.float32), tuple(self.friends.T))
+        return sp.csr_array(cells, (self.shape[0],) * 2)
 
     def merged(self) -> Self:
         """The same data with the validation rows given to training."""

@@ -63,7 +63,7 @@ def _own(source: Source, options: DataOptions) -> Dataset:
     if options.items is None:
         dataset = Dataset.of(name, rows)
     else:
-        table = read_items(options.items, options.columns)
+        table = read_items(options.items, options.columns.for_items())
         if not table["item"].isin(rows["item"]).any():
             raise InputError(
                 f"None of the items with attributes (such as {table['item'].iloc[0]!r})"

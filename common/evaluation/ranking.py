@@ -41,7 +41,7 @@ def best_entries(
     rows: Ints, columns: Ints, scores: Floats, count: int, seed: int
 ) -> Ranking:
     """The `count` best of the given entries in each row."""
-    order = np.lexsort((_draws(rows, columns, seed), -scores, rows))
+    order = np.lexsort((draws(rows, columns, seed), -scores, rows))
     rows = rows[order]
     ranks = np.arange(len(rows)) - np.searchsorted(rows, rows)
     kept = ranks < count
@@ -90,12 +90,12 @@ def _thin_ties(
     for line in np.flatnonzero(np.bincount(lines[tied]) > max(256, count)):
         start, end = np.searchsorted(lines, [line, line + 1])
         places = start + np.flatnonzero(tied[start:end])
-        draws = _draws(rows[places], columns[places], seed)
-        kept[places] = draws <= np.partition(draws, count - 1)[count - 1]
+        numbers = draws(rows[places], columns[places], seed)
+        kept[places] = numbers <= np.partition(numbers, count - 1)[count - 1]
     return np.flatnonzero(kept)
 
 
-def _draws(rows: Ints, columns: Ints, seed: int) -> Ints:
+def draws(rows: Ints, columns: Ints, seed: int) -> Ints:
     """A random number per cell (SplitMix64), the same in any block."""
     state = (rows.astype(np.uint64) << 32) + columns.astype(np.uint64)
     state += (seed + 1) * 0x9E3779B97F4A7C15 % 2**64

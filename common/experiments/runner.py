@@ -10,6 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from common import quiet_keras  # noqa: F401
+from common.data.attributes import descriptive
 from common.data.dataset import Dataset
 from common.data.sources import DataOptions, is_named, open_dataset
 from common.errors import InputError
@@ -43,6 +44,7 @@ def place(
         for cell in cells
         if cell.source in datasets and datasets[cell.source].rows.usable(cell.task)
     ]
+    usable = _with_attributes_if_needed(usable, datasets)
     if not usable:
         raise InputError(errors[0] if errors else "These models need a rating column.")
     placements = [
@@ -51,6 +53,21 @@ def place(
         for cell in usable
     ]
     return placements, errors
+
+
+def _with_attributes_if_needed(
+    cells: list[Cell], datasets: dict[str, Dataset]
+) -> list[Cell]:
+    bare = {
+        source
+        for source, dataset in datasets.items()
+        if dataset.tagging is None and not descriptive(dataset.attributes)
+    }
+    skipped = [c for c in cells if c.source in bare and c.entry.model.needs_attributes]
+    if skipped:
+        names = ", ".join(dict.fromkeys(cell.entry.name for cell in skipped))
+        log.info("Skipping %s, which need attributes from --items.", names)
+    return [cell for cell in cells if cell not in skipped]
 
 
 def finished_outcome(placement: Placement, out: Path) -> Record | None:

@@ -13,6 +13,10 @@ class Columns:
     item: str | None = None
     rating: str | None = None
 
+    def for_items(self) -> "Columns":
+        """For the items file beside a ratings file: a position there is no guide."""
+        return Columns(item=None if str(self.item).isdigit() else self.item)
+
 
 def _spell(stems: str, *endings: str) -> set[str]:
     return {stem + ending for stem in stems.split() for ending in endings or [""]}

@@ -11,6 +11,7 @@ from keras import ops
 
 from common.arrays import Tensor
 from common.config import Config
+from common.data.attributes import descriptive
 from common.data.dataset import TrainingData
 from common.errors import InputError
 from common.models import archive
@@ -44,6 +45,7 @@ class Network(keras.Model):
     bilinear: ClassVar[bool] = False
     """Whether raw = e_u · e_i + b_u + b_i."""
     uses_attributes: ClassVar[bool] = False
+    needs_attributes: ClassVar[bool] = False
 
     data: TrainingData
     settings: Any
@@ -72,17 +74,31 @@ class Network(keras.Model):
     def create(
         cls, config: Config, data: TrainingData, origin: Origin, **given: Any
     ) -> Self:
-        """An untrained model. `given` is passed to `wire`."""
+        """An untrained model. `given` is passed to `wire`.
+
+        `like`, if given, is a trained model whose rating scale this one keeps.
+        """
+        if cls.needs_attributes and not descriptive(data.attributes):
+            raise InputError(
+                f"{origin.model} needs item attributes with values that items share. "
+                "Give them with --items, or choose another model."
+            )
         if not cls.uses_attributes:
             data = replace(data, attributes=(), friends=data.friends[:0])
         keras.utils.set_random_seed(origin.seed)
         inputs = {
             name: keras.Input((), dtype="int32", name=name) for name in (USER, ITEM)
         }
-        raw = cls.wire(config, data, inputs[USER], inputs[ITEM], **given)
-        model = cls(inputs, cls.link(config, data)(raw), name=cls.__name__)
+        # `part_of_graph` must start behind the inputs: Keras would re-parent them.
+        user = keras.layers.Identity(name="u")(inputs[USER])
+        item = keras.layers.Identity(name="i")(inputs[ITEM])
+        raw = cls.wire(config, data, user, item, **given)
+        link = cls.link(config, data)
+        if like := given.get("like"):
+            link = Link.from_config(like.get_layer("prediction").get_config())
+        model = cls(inputs, link(raw), name=cls.__name__)
         model.data, model.settings, model.origin = data, config, origin
-        model.course, model._cache = Course(), _Cache()
+        model.course, model._cache = Course(data.shape), _Cache()
         return model
 
     def outputs_of(self, *names: str) -> Parts:

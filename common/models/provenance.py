@@ -1,5 +1,6 @@
 """Where a model came from, and how its training went."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +16,8 @@ class Origin:
 class Course:
     """One training run. `curve` has an entry per validation check."""
 
+    shape: Sequence[int] = ()
+    """The users and items that it trained on. A history may add more."""
     epochs: int = 0
     best_epoch: int = 0
     curve: list[dict[str, Any]] = field(default_factory=list)

@@ -32,7 +32,7 @@ class SolvedRecommender(Recommender):
     def learn(
         cls, config: Any, data: TrainingData, origin: Origin, session: Session
     ) -> Self:
-        course = Course()
+        course = Course(data.shape)
         penalties = getattr(config, "penalty", ())
         if len(penalties) > 1 and data.validation:
             model, course = cls._select(config, data, origin, session)
@@ -51,7 +51,7 @@ class SolvedRecommender(Recommender):
     def _select(
         cls, config: Any, data: TrainingData, origin: Origin, session: Session
     ) -> tuple[Self, Course]:
-        course, lowest = Course(), float("inf")
+        course, lowest = Course(data.shape), float("inf")
         trials = zip(config.penalty, cls.solve(config, data), strict=True)
         for penalty, solution in session.bar(trials, len(config.penalty), "penalty"):
             chosen = _with_penalty(config, penalty)

@@ -7,8 +7,9 @@ from keras import ops
 
 from common.arrays import Tensor
 from common.memory import require_memory
+from common.nn.backend import sparse_dot
 from common.nn.base import Layer, l2_penalty, register
-from common.nn.matrix import Matrix
+from common.nn.matrix import Matrix, SparseTable
 
 BYTES_PER_PARAMETER = 28  # Value, gradient, two moments, average, best, scratch.
 
@@ -56,6 +57,37 @@ class Embedding(Layer):
 
     def compute_output_shape(self, input_shape: Any) -> tuple[None, int]:
         return (None, self.units)
+
+
+class Projection(Layer):
+    """The base of layers that multiply a constant by trained weights."""
+
+    def __init__(self, matrix: Matrix, units: int, l2: float, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.matrix, self.units, self.l2 = matrix, units, l2
+        require_parameters(matrix.shape[1], units)
+        self.kernel = self.add_weight(
+            name="kernel",
+            shape=(matrix.shape[1], units),
+            initializer="lecun_uniform",
+            regularizer=l2_penalty(l2),
+        )
+
+    def project(self, indices: Tensor, values: Tensor, rows: Tensor) -> Tensor:
+        return sparse_dot(indices, values, rows, ops.convert_to_tensor(self.kernel))
+
+    def compute_output_shape(self, input_shape: Any) -> tuple[None, int]:
+        return (None, self.units)
+
+
+@register
+class RowEncoder(Projection):
+    """Rows of a sparse constant, times trained weights: (batch,) → (batch, units)."""
+
+    matrix: SparseTable
+
+    def call(self, index: Tensor) -> Tensor:
+        return self.project(*self.matrix.select(index), ops.shape(index)[0])
 
 
 @register

@@ -27,7 +27,7 @@ class Checkpoints(keras.callbacks.Callback):
         network = selection.network
         constants = {id(weight) for weight in network.non_trainable_weights}
         self._variables = [v for v in network.variables if id(v) not in constants]
-        self._variables += trainer.optimizer.variables
+        self._variables += [*trainer.state, *trainer.optimizer.variables]
         self._run = repr(
             (
                 network.origin,

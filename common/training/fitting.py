@@ -23,6 +23,7 @@ class Trainer(keras.Model):
     def __init__(self, network: Network, objective: Objective) -> None:
         super().__init__()
         self.network, self.objective = network, objective
+        self.state = list(objective.state)
         self.built = True
         config = network.settings
         rate = config.learning_rate

@@ -1,13 +1,14 @@
 """Training objectives: how an epoch's batches are drawn, and a batch's loss."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
+import keras
 import numpy as np
 from keras import ops
 
-from common.arrays import Ints, Tensor
+from common.arrays import Tensor
 from common.data.interactions import Interactions
 from common.data.sampling import Negatives
 from common.errors import InputError
@@ -27,6 +28,8 @@ class Objective:
     xla: bool = False
     """Whether the whole step compiles; sparse products do not."""
     before_epoch: Callable[[], None] | None = None
+    state: Sequence[keras.Variable] = ()
+    """Variables that the loss reads, and that are no part of the model."""
 
 
 def over_examples(
@@ -97,28 +100,30 @@ def pointwise(
 
 
 def pairwise(
-    rows: Interactions,
-    batch_size: int,
-    loss: Callable[[Tensor, Tensor, Tensor], Tensor],
-    xla: bool = False,
+    model: Network, batch_size: int, l2: float = 0.0, xla: bool = False
 ) -> Objective:
-    """`loss` of users, their items, and a negative item for each."""
-    sampler, rows = _with_negatives(rows)
+    """BPR for a bilinear model: −log σ(positive − negative), and `l2` on each triple."""
+    sampler, rows = _with_negatives(model.data.train)
+    sides = keras.Model(model.input, model.outputs_of("e_u", "e_i", "b_i"))
 
-    def draw(rng: np.random.Generator) -> dict[str, Ints]:
+    def draw(rng: np.random.Generator) -> Batch:
         return {
             USER: rows.users,
             ITEM: rows.items,
             "other": sampler.draw(rows.users, rng),
         }
 
-    return over_examples(
-        len(rows),
-        batch_size,
-        draw,
-        lambda batch: loss(batch[USER], batch[ITEM], batch["other"]),
-        xla,
-    )
+    def loss(batch: Batch) -> Tensor:
+        both = ops.concatenate([batch[ITEM], batch["other"]])
+        parts = sides({USER: batch[USER], ITEM: both}, training=True)
+        users, items = model.factors(parts, "observed")
+        liked, other = ops.split(items, 2)
+        total = ops.sum(ops.softplus(ops.sum(users * (other - liked), axis=1)))
+        if l2:
+            total += l2 * sum(ops.sum(ops.square(part)) for part in parts.values())
+        return total / min(batch_size, len(rows))
+
+    return over_examples(len(rows), batch_size, draw, loss, xla)
 
 
 def _with_negatives(rows: Interactions) -> tuple[Negatives, Interactions]:

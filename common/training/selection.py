@@ -25,7 +25,7 @@ class Selection(keras.callbacks.Callback):
         super().__init__()
         self.network, self.steps, self.session = network, steps, session
         self.config: TrainingConfig = network.settings
-        self.course = Course()
+        self.course = Course(network.data.shape)
         self.best_weights: list[np.ndarray] = []
         self.seconds, self.out_of_time = 0.0, False
 

@@ -41,11 +41,8 @@ class StockEGCI(keras.Model):
         super().__init__()
         config, rows = ours.settings, ours.data.train.matrix()
         features = attribute_features(config, ours.data).toarray()
-        self.graphs = (
-            lambda graphs=((tf.constant(rows.toarray()), adjacency(rows)), (tf.constant(features), adjacency(rows.T.tocsr()))): (
-                graphs
-            )
-        )
+        self.features = tf.constant(rows.toarray()), tf.constant(features)
+        self.graphs = adjacency(rows), adjacency(rows.T.tocsr())
         self.popularity = tf.constant(ours.get_layer("p_i").values.numpy())
         penalty = keras.regularizers.L2(config.l2)
         self.towers = [
@@ -78,8 +75,12 @@ class StockEGCI(keras.Model):
 
     def call(self, batch):
         sides = []
-        for (x, a), tower, index in zip(
-            self.graphs(), self.towers, (batch[USER], batch[ITEM]), strict=True
+        for x, a, tower, index in zip(
+            self.features,
+            self.graphs,
+            self.towers,
+            (batch[USER], batch[ITEM]),
+            strict=True,
         ):
             for layer in tower:
                 x = layer([x, a])

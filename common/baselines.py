@@ -1,0 +1,63 @@
+"""What baselines share: settings that scale with the data, and those chosen by search."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
+
+from common.config import Between, Settings, Share, TrainingConfig, Width
+from common.data.dataset import Dataset, TrainingData
+from common.data.interactions import Task
+from common.papers import BASELINE, ModelEntry
+
+if TYPE_CHECKING:
+    from common.models.recommender import Recommender
+
+
+class BatchedConfig(TrainingConfig):
+    steps_per_epoch: ClassVar[int] = 32
+    """What the `baseline` preset sets `batch_size` for, over the training rows."""
+
+    batch_size: PositiveInt = 1024
+
+
+class FactorConfig(BatchedConfig):
+    """For models with a trained vector per user and per item."""
+
+    search: ClassVar = {
+        "learning_rate": Between(1e-3, 2e-2),
+        "prior": Between(0.01, 30),
+    }
+
+    learning_rate: PositiveFloat = 0.005
+    averaging: Share = 0.95
+    width: Width = 32
+    prior: NonNegativeFloat = 1.0
+    """The L2 penalty against the loss summed over rows, so it suits any size."""
+
+    def l2(self, data: TrainingData) -> float:
+        return self.prior / len(data.train)
+
+
+def baseline_maker(chosen_file: Path) -> Callable[..., ModelEntry]:
+    """Entries whose settings on a named dataset are those in `chosen_file`."""
+    chosen = json.loads(chosen_file.read_text(encoding="utf-8"))
+
+    def baseline(
+        name: str, model: "type[Recommender]", tasks: tuple[Task, ...], **options: Any
+    ) -> ModelEntry:
+        def preset(dataset: Dataset, task: Task) -> Settings:
+            config = model.config_class
+            settings = dict(config.task_defaults.get(task, {}))
+            if issubclass(config, BatchedConfig):
+                rows = len(dataset.rows.usable(task))
+                settings["batch_size"] = min(
+                    max(rows // config.steps_per_epoch, 16), 32_768
+                )
+            return settings | chosen.get(f"{name} {task} {dataset.name}", {})
+
+        return ModelEntry(name, model, tasks, presets={BASELINE: preset}, **options)
+
+    return baseline

@@ -1,0 +1,194 @@
+"""SemRec: Shi et al., "Semantic Path based Personalized Recommendation on Weighted
+Heterogeneous Information Networks", CIKM 2015."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar
+
+import keras
+import numpy as np
+import scipy.optimize
+import scipy.sparse as sp
+from keras import ops
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+
+from common.arrays import Floats, Ints, Tensor
+from common.config import Between, Penalties
+from common.data.biases import Biases, fit_biases
+from common.data.dataset import TrainingData
+from common.data.interactions import Interactions
+from common.evaluation.ranking import blocks
+from common.graphs import scale_rows
+from common.models.solved import PenaltyConfig, ScoresByRow, SolvedRecommender
+from common.nn.base import Layer, register
+from common.nn.layers import Pick
+from common.nn.link import Link
+from common.nn.matrix import SparseTable, Table
+from egci.baselines.meta_paths import path_similarities
+
+WEIGHT_ROWS = 5
+"""Every fifth training row fits the path weights, on paths built without it."""
+
+
+class SemRecConfig(PenaltyConfig):
+    search: ClassVar = {"shrinkage": Between(0.3, 30), "neighbours": [50, 200, 800]}
+
+    penalty: Penalties = (10, 100, 1000)
+    """The pull of a user's path weights toward those of similar users."""
+    attributes: NonNegativeInt = 3
+    neighbours: Annotated[int, Field(ge=1, le=5000)] = 200
+    shrinkage: PositiveFloat = 3.0
+    """Added to the summed similarity, whose mean per neighbour is 1."""
+    epochs: PositiveInt = 100
+    """The most iterations in fitting the weights."""
+
+
+@dataclass(frozen=True)
+class Solution:
+    biases: Biases
+    similarities: list[sp.csr_array]
+    weights: Floats
+    """Users × paths."""
+
+
+@register
+class PathMeans(Layer):
+    """Σ_l w_ul · (similarity-weighted mean residual along path l), (batch, items).
+
+    Input: the weights (batch, paths), then each path's similarities (batch, users).
+    """
+
+    def __init__(
+        self,
+        residuals: SparseTable,
+        rated: SparseTable,
+        offsets: Table,
+        shrinkage: float,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.residuals, self.rated = residuals, rated
+        self.offsets, self.shrinkage = offsets, shrinkage
+
+    def call(self, inputs: list[Tensor]) -> Tensor:
+        weights, *paths = inputs
+        total = self.offsets.values[:, None]
+        for number, path in enumerate(map(ops.transpose, paths)):
+            means = self.residuals.dot(path) / (self.rated.dot(path) + self.shrinkage)
+            total = total + weights[:, number] * means
+        return ops.transpose(total)
+
+    def compute_output_shape(self, input_shape: Any) -> tuple[None, int]:
+        return (None, self.offsets.shape[0])
+
+
+@register
+class SemRec(ScoresByRow, SolvedRecommender):
+    """User-based prediction along several meta-paths, mixed by per-user weights."""
+
+    config_class = SemRecConfig
+    uses_attributes = True
+
+    @classmethod
+    def solve(cls, config: SemRecConfig, data: TrainingData) -> Iterator[Solution]:
+        def similar(rows: Interactions) -> list[sp.csr_array]:
+            return path_similarities(rows, data, config.attributes, config.neighbours)
+
+        held = np.arange(len(data.train)) % WEIGHT_ROWS == WEIGHT_ROWS - 1
+        known, targets = data.train[~held], data.train[held]
+        biases, spread = fit_biases(known), float(data.train.ratings.std()) or 1.0
+        residuals, rated = known.matrix(biases.residuals(known)), known.matrix()
+        means = np.stack(
+            [
+                _at(path, residuals, targets)
+                / (_at(path, rated, targets) + config.shrinkage)
+                for path in similar(known)
+            ],
+            axis=1,
+        )
+        problem = (means / spread, biases.residuals(targets) / spread, targets.users)
+        similarities, biases = similar(data.train), fit_biases(data.train)
+        for penalty in config.penalty:
+            weights = _user_weights(*problem, similarities, penalty, config.epochs)
+            yield Solution(biases, similarities, weights)
+
+    @classmethod
+    def link(cls, config: Any, data: TrainingData) -> Link:
+        return Link.for_ratings(data.train.ratings, standardised=False)
+
+    @classmethod
+    def wire(
+        cls,
+        config: SemRecConfig,
+        data: TrainingData,
+        user: Tensor,
+        item: Tensor,
+        **given: Any,
+    ) -> Tensor:
+        solution, rows = given["solution"], data.train
+        biases = solution.biases
+        matrices = (rows.matrix(biases.residuals(rows)).T, rows.matrix().T)
+        tables = (*map(SparseTable.of, matrices), Table.of(biases.mean + biases.items))
+        means = PathMeans(*tables, config.shrinkage, name="path_means")(
+            [
+                Table.of(solution.weights, "path_weights")(user),
+                *(
+                    SparseTable.of(s, f"path_{n}")(user)
+                    for n, s in enumerate(solution.similarities)
+                ),
+            ]
+        )
+        offsets = Table.of(biases.users[:, None], "user_offsets")(user)
+        return Pick(name="score")(
+            [keras.layers.Add(name="scores")([means, offsets]), item]
+        )
+
+
+def _at(left: sp.csr_array, right: sp.csr_array, pairs: Interactions) -> Floats:
+    """Entries of left · right, whose rows are formed a block at a time."""
+    found = [np.zeros(0)]
+    for block in blocks(np.unique(pairs.users), right.shape[1]):
+        part = pairs[slice(*np.searchsorted(pairs.users, [block[0], block[-1] + 1]))]
+        product = right.T @ left[block].T.toarray()
+        found.append(product[part.items, np.searchsorted(block, part.users)])
+    return np.concatenate(found)
+
+
+def _user_weights(
+    means: Floats,
+    targets: Floats,
+    users: Ints,
+    similarities: list[sp.csr_array],
+    penalty: float,
+    iterations: int,
+) -> Floats:
+    """Non-negative weights, pulled toward similar users' and toward one shared set."""
+    shape = (similarities[0].shape[0], len(similarities))
+    ridge = np.eye(shape[1])
+    shared = scipy.optimize.nnls(
+        np.vstack([means, ridge]), np.append(targets, 0 * ridge[0])
+    )[0]
+    owners = sp.csr_array(
+        (np.ones(len(users)), (users, np.arange(len(users)))), (shape[0], len(users))
+    )
+    averages = [scale_rows(similarity) for similarity in similarities]
+
+    def cost(flat: Floats) -> tuple[float, Floats]:
+        change = flat.reshape(shape) - shared
+        errors = np.sum((change + shared)[users] * means, axis=1) - targets
+        value = errors @ errors + 0.1 * penalty * np.square(change).sum()
+        slope = owners @ (errors[:, None] * means) + 0.1 * penalty * change
+        for path, average in enumerate(averages):
+            gap = change[:, path] - average @ change[:, path]
+            value += penalty * gap @ gap
+            slope[:, path] += penalty * (gap - average.T @ gap)
+        return value, 2 * slope.ravel()
+
+    return scipy.optimize.minimize(
+        cost,
+        np.tile(shared, shape[0]),
+        jac=True,
+        method="L-BFGS-B",
+        bounds=scipy.optimize.Bounds(0, np.inf),
+        options={"maxiter": iterations},
+    ).x.reshape(shape)

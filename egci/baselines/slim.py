@@ -1,0 +1,120 @@
+"""SLIM: Ning and Karypis, "Sparse Linear Methods for Top-N Recommender Systems"."""
+
+import warnings
+from collections.abc import Iterator
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+import scipy.sparse as sp
+import sklearn
+from pydantic import Field, PositiveInt
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import enet_path
+
+from common.arrays import Floats, Ints, Tensor
+from common.config import Between, Penalties
+from common.data.dataset import TrainingData
+from common.graphs import cosine, nearest
+from common.models.solved import PenaltyConfig, ScoresByRow, SolvedRecommender
+from common.nn.base import register
+from common.nn.layers import Pick, RowProduct
+from common.nn.matrix import SparseTable
+
+
+class SLIMConfig(PenaltyConfig):
+    search: ClassVar = {"l1_ratio": Between(1e-4, 0.1), "candidates": [100, 200, 400]}
+
+    penalty: Penalties = (3, 10, 30, 100, 300, 1000)
+    """α in ½‖x − X w‖² + α (l1_ratio ‖w‖₁ + ½ (1 − l1_ratio) ‖w‖²)."""
+    l1_ratio: Annotated[float, Field(gt=0, le=1)] = 0.003
+    candidates: Annotated[int, Field(ge=1, le=5000)] = 200
+    """How many of an item's nearest items may have a weight (the paper's fsSLIM)."""
+    epochs: PositiveInt = 100
+    """The most sweeps of coordinate descent."""
+
+
+@register
+class SLIM(ScoresByRow, SolvedRecommender):
+    """scores = X W. Each column of W is a non-negative elastic net, without its item."""
+
+    config_class = SLIMConfig
+
+    @classmethod
+    def solve(cls, config: SLIMConfig, data: TrainingData) -> Iterator[sp.csr_array]:
+        """Wᵀ for each penalty. One warm-started path per item serves them all."""
+        columns = data.train.transposed().matrix()
+        graph = nearest(columns, config.candidates, cosine)
+        overlaps = _Overlaps(columns)
+        penalties = np.unique(config.penalty)[::-1]
+        weights = np.zeros((len(penalties), graph.nnz), np.float32)
+        with (
+            warnings.catch_warnings(),
+            sklearn.config_context(skip_parameter_validation=True),
+        ):
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            for item in np.flatnonzero(np.diff(graph.indptr)):
+                span = slice(*graph.indptr[item : item + 2])
+                gram = overlaps.among(np.append(graph.indices[span], item))
+                weights[:, span] = _path(gram, penalties, config)
+        for penalty in config.penalty:
+            values = weights[penalties == penalty][0]
+            matrix = sp.csr_array(
+                (values, graph.indices, graph.indptr), graph.shape, copy=True
+            )
+            matrix.eliminate_zeros()
+            yield matrix
+
+    @classmethod
+    def wire(
+        cls, config: Any, data: TrainingData, user: Tensor, item: Tensor, **given: Any
+    ) -> Tensor:
+        rows = SparseTable.of(data.train.matrix(), "X")(user)
+        scores = RowProduct(SparseTable.of(given["solution"]), name="scores")(rows)
+        return Pick(name="score")([scores, item])
+
+
+class _Overlaps:
+    """Small blocks of XᵀX, so that the whole is never formed."""
+
+    def __init__(self, columns: sp.csr_array) -> None:
+        self.columns = columns
+
+    def among(self, items: Ints) -> Floats:
+        starts = self.columns.indptr[items]
+        counts = self.columns.indptr[items + 1] - starts
+        places = np.arange(counts.sum()) + np.repeat(
+            starts + counts - np.cumsum(counts), counts
+        )
+        users = self.columns.indices[places]
+        # A user with one of these items adds to the diagonal alone.
+        shared = np.bincount(users) > 1
+        kept = shared[users]
+        block = np.zeros((len(items), shared.sum()), np.float32)
+        block[
+            np.repeat(np.arange(len(items)), counts)[kept],
+            (np.cumsum(shared) - 1)[users[kept]],
+        ] = 1
+        gram = (block @ block.T).astype(np.float64)
+        np.fill_diagonal(gram, counts)
+        return gram
+
+
+def _path(gram: Floats, penalties: Floats, config: SLIMConfig) -> Floats:
+    """The last item regressed on the others, (penalties, others).
+
+    With a Gram matrix, scikit-learn reads only X's shape and the norm of y.
+    """
+    others = len(gram) - 1
+    _, weights, _ = enet_path(
+        np.zeros((1, others), order="F"),
+        np.sqrt(gram[-1, -1:]),
+        l1_ratio=config.l1_ratio,
+        alphas=penalties,
+        precompute=np.ascontiguousarray(gram[:-1, :-1]),
+        Xy=gram[-1, :-1].copy(),
+        positive=True,
+        check_input=False,
+        max_iter=config.epochs,
+        tol=1e-3,
+    )
+    return weights.T

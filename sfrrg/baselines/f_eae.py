@@ -1,0 +1,194 @@
+"""F-EAE: Hartford et al., "Deep Models of Interactions Across Sets", ICML 2018."""
+
+from typing import Any, ClassVar
+
+import keras
+from keras import ops
+from pydantic import PositiveFloat, PositiveInt
+
+from common.arrays import Tensor
+from common.baselines import BatchedConfig
+from common.config import Between, Share, Width
+from common.data.dataset import TrainingData
+from common.data.levels import nearest_level
+from common.nn.base import Layer, register
+from common.nn.layers import Rows
+from common.nn.link import Link
+from common.nn.matrix import SparseTable
+from common.training.objectives import Objective, indices
+from sfrrg.baselines.classes import Expectation, cross_entropy
+from sfrrg.config import Levels
+from sfrrg.inductive import InductiveRecommender
+
+DECODER_LAYERS = 4
+
+
+class FEAEConfig(BatchedConfig):
+    steps_per_epoch: ClassVar = 10
+    search: ClassVar = {
+        "learning_rate": Between(1e-3, 1e-2),
+        "dropout": [0.0, 0.2, 0.5],
+    }
+
+    epochs: PositiveInt = 150
+    learning_rate: PositiveFloat = 0.003
+    validate_every: PositiveInt = 5
+    patience: PositiveInt = 6
+    averaging: Share = 0.98
+    batch_size: PositiveInt = 8192
+    """Ratings predicted in a step, and hidden from its encoder."""
+    cells: PositiveInt = 100_000
+    """The most ratings that a training step pools over; more are sampled."""
+    width: Width = 64
+    code_width: Width = 32
+    dropout: Share = 0.2
+    levels: Levels = 10
+
+
+@register
+class Cells(Layer):
+    """The training ratings: one-hot level, user, item, and a weight for pooling."""
+
+    def __init__(
+        self, matrix: SparseTable, levels: list[float], most: int, **kwargs: Any
+    ) -> None:
+        super().__init__(**kwargs)
+        self.matrix, self.levels, self.most = matrix, list(levels), most
+        self.seeds = keras.random.SeedGenerator()
+
+    def call(self, pair: list[Tensor], training: bool = False) -> list[Tensor]:
+        matrix = self.matrix
+        visible = matrix.without(*pair) if training else ops.ones((matrix.entries,))
+        columns = [
+            matrix.values.value,
+            matrix.indices[:, 0],
+            matrix.indices[:, 1],
+            visible,
+        ]
+        if training and matrix.entries > self.most:
+            sample = keras.random.randint(
+                (self.most,), 0, matrix.entries, seed=self.seeds
+            )
+            columns = [ops.take(column, sample) for column in columns]
+        return [
+            ops.one_hot(ops.cast(columns[0], "int32"), len(self.levels)),
+            *columns[1:],
+        ]
+
+    def compute_output_spec(
+        self, pair: list[Tensor], training: bool = False
+    ) -> list[Tensor]:
+        kinds = ("int32", "int32", "float32")
+        levels = keras.KerasTensor((None, len(self.levels)))
+        return [levels, *(keras.KerasTensor((None,), kind) for kind in kinds)]
+
+
+@register
+class Means(Layer):
+    """Cells (cells, n) → their means by user, by item, and overall."""
+
+    def __init__(self, shape: list[int], **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.shape = list(shape)
+
+    def call(self, inputs: list[Tensor]) -> list[Tensor]:
+        x, *sides, weights = inputs
+        sums, counts = (
+            [
+                ops.segment_sum(v, side, size)
+                for side, size in zip(sides, self.shape, strict=True)
+            ]
+            for v in (x * weights[:, None], weights[:, None])
+        )
+        for totals in (sums, counts):
+            totals.append(ops.sum(totals[0], axis=0, keepdims=True))
+        return [a / ops.maximum(b, 1) for a, b in zip(sums, counts, strict=True)]
+
+    def compute_output_shape(self, input_shape: Any) -> list[tuple[None, int]]:
+        return [(None, input_shape[0][-1])] * 3
+
+
+@register
+class FEAE(InductiveRecommender):
+    """Exchangeable layers encode the ratings to user and item codes, and back.
+
+    A layer adds linear maps of a cell and of its row, column and global means.
+    The decoder pools over the training cells, never over the queried ones, so a
+    prediction does not depend on its batch.
+    """
+
+    config_class = FEAEConfig
+    user_outputs = ("e_u", *(f"decoder_{n}_u" for n in range(DECODER_LAYERS + 1)))
+    item_outputs = ("e_i", *(f"decoder_{n}_i" for n in range(DECODER_LAYERS + 1)))
+
+    @classmethod
+    def wire(
+        cls,
+        config: FEAEConfig,
+        data: TrainingData,
+        user: Tensor,
+        item: Tensor,
+        **given: Any,
+    ) -> Tensor:
+        rows, levels = (
+            data.train,
+            cls.levels_for(config.levels, data, given.get("like")),
+        )
+        matrix = SparseTable.of(rows.matrix(nearest_level(rows.ratings, levels)))
+        cells, *places = Cells(matrix, levels, config.cells, name="graph")([user, item])
+        means = Means(list(data.shape), name="means")
+
+        def spread(tables: list[Tensor], name: str = "") -> list[Tensor]:
+            """Users' and items' rows, at the training cells or, if named, the queries."""
+            if not name:
+                return [
+                    Rows()([t, index]) for t, index in zip(tables, places, strict=False)
+                ]
+            return [
+                Rows(name=f"{name}_u")([tables[0], user]),
+                Rows(name=f"{name}_i")([tables[1], item]),
+            ]
+
+        def pooled(x: Tensor, units: int) -> list[Tensor]:
+            by_user, by_item, overall = (
+                keras.layers.Dense(units, use_bias=False)(m)
+                for m in means([x, *places])
+            )
+            return [keras.layers.Add()([by_user, overall]), by_item]
+
+        add, leaky = keras.layers.add, keras.layers.LeakyReLU(0.01, name="leaky")
+        for depth, units in enumerate((config.width, config.width, config.code_width)):
+            cells = leaky(cells) if depth else cells
+            cells = add(
+                [keras.layers.Dense(units)(cells), *spread(pooled(cells, units))]
+            )
+        codes = means([cells, *places])[:2]
+        cells, queries = (
+            keras.layers.concatenate(spread(codes, name)) for name in ("", "e")
+        )
+        for depth in range(DECODER_LAYERS + 1):
+            last = depth == DECODER_LAYERS
+            own = keras.layers.Dense(len(levels) if last else config.width)
+            terms = pooled(cells, own.units)
+            queries = add([own(queries), *spread(terms, f"decoder_{depth}")])
+            if not last:
+                rate = config.dropout if depth >= DECODER_LAYERS - 2 else 0
+                channels = keras.layers.Dropout(rate, (1, None))
+                cells = channels(leaky(add([own(cells), *spread(terms)])))
+                queries = channels(leaky(queries))
+        return Expectation(levels, name="expectation")(queries)
+
+    @classmethod
+    def link(cls, config: FEAEConfig, data: TrainingData) -> Link:
+        return Link.for_ratings(data.train.ratings, standardised=False)
+
+    def objective(self) -> Objective:
+        expectation = self.get_layer("expectation")
+        network = keras.Model(self.input, expectation.input)
+        return cross_entropy(
+            self.data.train,
+            expectation.levels,
+            self.settings.batch_size,
+            lambda batch: network(indices(batch), training=True),
+            xla=False,
+        )

@@ -1,0 +1,130 @@
+"""The R-GCN layer of Eq. 8, as Spektral convolutions."""
+
+from typing import Any
+
+import keras
+from keras import ops
+from spektral.layers.convolutional.conv import Conv
+
+from common.arrays import Tensor
+from common.nn.backend import sparse_dot
+from common.nn.base import register
+from sfrrg.graphs import relation_counts
+
+if not issubclass(Conv, keras.layers.Layer):
+    raise ImportError(
+        "Spektral is running on legacy Keras, where saved models load with wrong "
+        "weights. Unset TF_USE_LEGACY_KERAS."
+    )
+
+
+@register
+class RelationalConv(Conv):
+    """x′_i = act(W_0 x_i + Σ_r Σ_{j ∈ N_r(i)} W_r x_j / |N_r(i)| + b).
+
+    Input: `[x, weights, indices]`; x is (nodes, features), and the rest is a sparse
+    (nodes · relations, nodes) matrix as `WholeGraph` gives. Output: (nodes, channels).
+    """
+
+    def __init__(
+        self,
+        channels: int,
+        relations: int,
+        aggregation: str = "mean",
+        activation: str | None = "tanh",
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(activation=activation, **kwargs)
+        self.channels, self.relations, self.aggregation = (
+            channels,
+            relations,
+            aggregation,
+        )
+
+    @property
+    def config(self) -> dict[str, Any]:
+        keys = ("channels", "relations", "aggregation")
+        return {key: getattr(self, key) for key in keys}
+
+    def build(self, input_shape: Any) -> None:
+        features = input_shape[0][-1]
+        self.self_kernel = self.add_weight(name="W_0", shape=(features, self.channels))
+        self.kernel = self.add_weight(
+            name="W_r", shape=(self.relations * features, self.channels)
+        )
+        self.bias = self.add_weight(
+            name="b", shape=(self.channels,), initializer="zeros"
+        )
+
+    def call(self, inputs: list[Tensor]) -> Tensor:
+        own, sums, counts = self.gather(*inputs)
+        sums = sums * _factors(counts, self.aggregation)[..., None]
+        stacked = ops.reshape(sums, (-1, self.kernel.shape[0]))
+        flat = ops.reshape(own, (-1, own.shape[-1]))
+        mixed = ops.matmul(flat, self.self_kernel) + ops.matmul(stacked, self.kernel)
+        output = self.activation(mixed + self.bias)
+        return ops.reshape(output, (-1, *own.shape[1:-1], self.channels))
+
+    def gather(self, x: Tensor, *graph: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The nodes to update, and by relation their neighbours' sum and number."""
+        weights, indices = graph
+        nodes = ops.shape(x)[0]
+        sums = sparse_dot(indices, weights, nodes * self.relations, x)
+        sums = ops.reshape(sums, (-1, self.relations, x.shape[-1]))
+        return x, sums, relation_counts(weights, indices, nodes, self.relations)
+
+    def compute_output_shape(self, input_shape: Any) -> tuple[int | None, ...]:
+        return (*input_shape[0][:-1], self.channels)
+
+
+@register
+class BlockRelationalConv(RelationalConv):
+    """Eq. 8 on a batch of subgraphs, each a dense block of n users and n items.
+
+    Input: x (batch, 2n, features), users first; each user's items and each item's
+    users, (batch, n, levels, n); similar items, (batch, n, 1, n). With
+    `targets_only`, just the first user and first item are updated.
+    """
+
+    def __init__(self, *args: Any, targets_only: bool = False, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.targets_only = targets_only
+
+    @property
+    def config(self) -> dict[str, Any]:
+        return super().config | {"targets_only": self.targets_only}
+
+    def gather(self, x: Tensor, *graph: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        users, items = ops.split(x, 2, axis=1)
+        if self.targets_only:
+            graph = tuple(block[:, :1] for block in graph)
+            x = ops.concatenate([users[:, :1], items[:, :1]], axis=1)
+
+        def by_node(rated: Tensor, rated_by: Tensor, similar: Tensor) -> Tensor:
+            of_users = ops.concatenate([rated, ops.zeros_like(similar)], axis=2)
+            of_items = ops.concatenate([rated_by, similar], axis=2)
+            return ops.concatenate([of_users, of_items], axis=1)
+
+        sums = map(_block_product, graph, (items, users, items))
+        return x, by_node(*sums), by_node(*(ops.sum(block, axis=3) for block in graph))
+
+    def compute_output_shape(self, input_shape: Any) -> tuple[int | None, ...]:
+        return (None, 2 if self.targets_only else input_shape[0][1], self.channels)
+
+
+def _factors(counts: Tensor, aggregation: str) -> Tensor:
+    """What each relation's sum is multiplied by. The last relation is the features'."""
+    if aggregation == "sum":
+        return ops.ones_like(counts)
+    if aggregation.startswith("degree"):
+        ratings = counts[..., :-1]
+        degrees = ops.sum(ratings, axis=-1, keepdims=True) * ops.ones_like(ratings)
+        counts = ops.concatenate([degrees, counts[..., -1:]], axis=-1)
+    counts = ops.maximum(counts, 1)
+    return ops.rsqrt(counts) if aggregation.endswith("sqrt") else 1 / counts
+
+
+def _block_product(block: Tensor, x: Tensor) -> Tensor:
+    _, nodes, relations, others = block.shape
+    product = ops.matmul(ops.reshape(block, (-1, nodes * relations, others)), x)
+    return ops.reshape(product, (-1, nodes, relations, x.shape[-1]))

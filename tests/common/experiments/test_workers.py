@@ -1,0 +1,64 @@
+"""Many processes give what one gives, whichever of them is killed."""
+
+import os
+import signal
+import time
+from functools import partial
+
+import pandas as pd
+import pytest
+from distributed import LocalCluster
+
+from common.experiments.workers import run_in_processes
+from tests.helpers import ROOT, finish, start_python
+
+COMMAND = ["reproduce", "egci", "--dataset", "generated", "--experiment", "table4", "--model", "i-cfn", "--repeats", "3", "--set", "epochs=4"]
+
+
+def test_a_cluster_that_loses_a_worker_and_local_jobs_equal_a_serial_run(
+    cli, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    assert cli(*COMMAND, "--out", "serial")[0] == 0
+    serial = pd.read_csv("serial/results.csv")
+
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with (
+        LocalCluster(n_workers=2, **options) as cluster,
+        cluster.get_client() as client,
+    ):
+        address = cluster.scheduler_address
+        runner = start_python(
+            ROOT / "run_experiments.py", *COMMAND, "--cluster", address, cwd=tmp_path
+        )
+        pids = client.run(os.getpid)
+        while not (busy := [w for w, tasks in client.processing().items() if tasks]):
+            assert runner.poll() is None, runner.communicate()
+            time.sleep(0.05)
+        os.kill(pids[busy[0]], signal.SIGKILL)
+        finish(runner)
+    pd.testing.assert_frame_equal(pd.read_csv("results/results.csv"), serial)
+
+    assert cli(*COMMAND, "--jobs", 2, "--out", "local")[0] == 0
+    pd.testing.assert_frame_equal(pd.read_csv("local/results.csv"), serial)
+
+
+def test_two_runners_share_a_folder_without_redoing_a_run(tmp_path):
+    code = (
+        "import run_experiments; from common.experiments.jobs import Job; run = Job.run;"
+        "Job.run = lambda job, *rest: print('RAN', job.key) or run(job, *rest);"
+        "run_experiments.main()"
+    )
+    runners = [start_python("-c", code, *COMMAND, cwd=tmp_path) for _ in range(2)]
+    outputs = [finish(runner)[0].splitlines() for runner in runners]
+    ran = [line for lines in outputs for line in lines if line.startswith("RAN")]
+    assert len(ran) == len(set(ran)) == 6
+    assert set(pd.read_csv(tmp_path / "results/results.csv")["repeats"]) == {3}
+
+
+def test_a_run_that_kills_its_process_fails_alone():
+    calls = [partial(abs, -1), partial(os._exit, 1), partial(abs, -2)]
+    results = dict(run_in_processes(calls, 2))
+    assert (results[0](), results[2]()) == (1, 2)
+    with pytest.raises(RuntimeError, match="terminated abruptly"):
+        results[1]()

@@ -1,0 +1,32 @@
+import pytest
+
+from common import quiet_keras  # noqa: F401
+from common.cli.main import run
+from common.data.generated import generate_tables
+from run_experiments import PAPERS
+
+
+@pytest.fixture(autouse=True)
+def no_real_data(monkeypatch, tmp_path_factory):
+    """No test may find, or write to, the user's own copies of the datasets."""
+    cache = tmp_path_factory.mktemp("cache")
+    monkeypatch.setattr("pooch.os_cache", lambda _: cache)
+    monkeypatch.delenv("EGCI_SFRRG_DATA", raising=False)
+
+
+@pytest.fixture(scope="session")
+def tables():
+    """Generated ratings and item attributes."""
+    return generate_tables(users=80, items=60, rows=2400)
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs a command in a scratch folder: its status, output and errors."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments):
+        status = run(PAPERS, [str(argument) for argument in arguments])
+        return status, *capsys.readouterr()
+
+    return call

@@ -1,0 +1,72 @@
+"""Small builders that tests share."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from common.data.dataset import Dataset, TrainingData
+from common.data.interactions import Interactions
+from common.models.provenance import Origin
+from common.papers import find_model
+from common.training.session import Session
+from run_experiments import PAPERS
+
+ROOT = Path(__file__).parents[1]
+
+
+def interactions(matrix):
+    """The non-zero cells of a dense matrix."""
+    matrix = np.asarray(matrix, float)
+    users, items = np.nonzero(matrix)
+    return Interactions.of(users, items, matrix[users, items], matrix.shape)
+
+
+def random_ratings(seed, shape, density):
+    rng = np.random.default_rng(seed)
+    return rng.integers(1, 6, shape) * (rng.random(shape) < density)
+
+
+def training_data(matrix, task="rating", attributes=()):
+    rows = interactions(matrix)
+    ids = (pd.Index(np.arange(size)).astype("str") for size in rows.shape)
+    return TrainingData(task, *ids, rows, rows[:0], attributes)
+
+
+def configured(name, data, preset, settings):
+    entry = find_model(name, PAPERS)
+    preset = entry.choose_preset(preset)
+    dataset = Dataset("test", data.user_ids, data.item_ids, data.seen, data.attributes)
+    config = entry.configure(preset, dataset, data.task, settings)
+    return entry.model, config, Origin(name, preset, 0)
+
+
+def untrained(name, data, preset=None, **settings):
+    model, config, origin = configured(name, data, preset, settings)
+    return model.create(config, data, origin)
+
+
+def trained(name, data, preset=None, session=None, **settings):
+    model, config, origin = configured(name, data, preset, settings)
+    return model.learn(config, data, origin, session or Session())
+
+
+def start_python(*arguments, cwd=ROOT, **environment):
+    return subprocess.Popen(
+        [sys.executable, *map(str, arguments)],
+        cwd=cwd,
+        env=os.environ | {"PYTHONPATH": str(ROOT)} | environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+
+
+def finish(process):
+    """Its output and errors, once it has succeeded."""
+    out, err = process.communicate(timeout=480)
+    assert process.returncode == 0, err[-3000:]
+    return out, err

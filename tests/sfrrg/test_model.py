@@ -1,0 +1,133 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.spatial.distance import cdist
+
+import sfrrg
+from common.data.levels import level_shares, nearest_level, rating_levels
+from common.errors import InputError
+from common.models.network import ITEM, USER
+from sfrrg.config import SFRRGConfig
+from sfrrg.features import ItemFeatures, feature_graph
+from tests.helpers import random_ratings, training_data, untrained
+
+QUICK = {"epochs": 15, "progress": False}
+
+
+def test_jaccard_links_items_above_the_threshold():
+    values = np.float32([[1, 1, 1], [1, 1, 0], [1, 0, 0], [0, 0, 0], [0, 0, 0]])
+    graph = feature_graph(ItemFeatures(values, True), SFRRGConfig(threshold=0.5))
+    assert list(zip(*graph.nonzero(), strict=True)) == [(0, 1), (1, 0)]
+
+
+@pytest.mark.parametrize("p", [1, 2, 3])
+def test_minkowski_links_the_nearest_items_above_the_threshold(p):
+    values = np.random.default_rng(0).normal(size=(40, 3)).astype(np.float32)
+    similarity = 1 / (1 + cdist(values, values, "minkowski", p=p)) - np.eye(40)
+    expected = (similarity > 0.5) & (similarity >= np.sort(similarity)[:, [-2]])
+    config = SFRRGConfig(threshold=0.5, minkowski_p=p, feature_neighbours=2)
+    found = feature_graph(ItemFeatures(values, False), config)
+    assert 10 < expected.sum() < 80
+    np.testing.assert_array_equal(found.toarray(), expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("sfrrg", {}),
+        ("sfrrg", {"scope": "subgraph", "subgraph_nodes": 6}),
+        ("f-eae", {}),
+    ],
+)
+def test_the_rating_being_learned_is_not_in_the_graph(name, settings):
+    ratings = random_ratings(0, (12, 10), 0.6)
+    pair = {USER: np.int32([2]), ITEM: np.int32([3])}
+    outputs = []
+    for own, other in ((1, 1), (5, 1), (1, 5)):
+        ratings[2, 3], ratings[2, :3], ratings[2, 4:] = own, other, other
+        preset = "paper" if name == "sfrrg" else None
+        model = untrained(name, training_data(ratings), preset, **settings)
+        outputs.append(model.raw_network()(pair, training=True).numpy())
+    assert outputs[0] == outputs[1] != outputs[2]
+
+
+def test_levels_cover_half_stars_and_round_wide_scales():
+    halves = np.arange(1, 11) / 2
+    assert rating_levels(halves, 10) == halves.tolist()
+    wide = np.arange(101.0)
+    levels = rating_levels(wide, 5)
+    assert levels == [0, 25, 50, 75, 100]
+    assert nearest_level(np.array([-9, 12, 13, 200]), levels).tolist() == [0, 0, 1, 4]
+    np.testing.assert_allclose(level_shares(wide, levels) @ levels, wide, atol=1e-4)
+
+
+@pytest.mark.parametrize("scale", [0.5, 250])
+def test_other_scales_are_learned(tables, scale):
+    ratings = tables[0].copy()
+    noise = np.random.default_rng(0).random(len(ratings)) if scale > 1 else 0
+    ratings["rating"] = scale * (ratings["rating"] + noise)
+    test = ratings.sample(frac=0.2, random_state=0)
+    model = sfrrg.train(
+        ratings.drop(test.index), items=tables[1], preset="paper", **QUICK
+    )
+    assert sfrrg.evaluate(model, test)["RMSE"] < 0.92 * test["rating"].std()
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("sfrrg", {"preset": "paper"}),
+        ("sfrrg", {"preset": "tuned"}),
+        ("sfrrg", {"preset": "paper", "scope": "subgraph", "subgraph_nodes": 8}),
+        ("f-eae", {"width": 16}),
+    ],
+)
+def test_a_saved_model_scores_new_users_and_items_from_history(
+    tables, tmp_path, name, settings
+):
+    ratings, items = tables
+    sfrrg.train(ratings, name, items=items, **QUICK | settings).save(
+        tmp_path / "m.keras"
+    )
+    model = sfrrg.load(tmp_path / "m.keras")
+    known_items, known_users = (
+        [f"i{n}" for n in range(1, 16)],
+        [f"u{n}" for n in range(15)],
+    )
+    history = pd.concat(
+        [
+            pd.DataFrame({"user": "fan", "item": known_items, "rating": 5}),
+            pd.DataFrame({"user": "critic", "item": known_items, "rating": 1}),
+            pd.DataFrame({"user": known_users, "item": "hit", "rating": 5}),
+            pd.DataFrame({"user": known_users, "item": "flop", "rating": 1}),
+        ]
+    )
+    described = pd.DataFrame(
+        {"item": ["hit", "unrated"], "genre": ["genre1", "a new one"]}
+    )
+    wider = model.with_history(history, described)
+    users, wanted = ["fan", "critic", "u20", "u20"], ["i0", "i0", "hit", "flop"]
+    fan, critic, hit, flop = wider.score(users, wanted)
+    assert min(fan - critic, hit - flop) > 0.5
+    assert wider.knows(users, wanted).all()
+    assert not model.knows(users, wanted).any()
+    assert not set(wider.recommend("fan", 100)["item"]) & set(known_items)
+    # A history that tells nothing new changes nothing.
+    rows = model.data.train[:1]
+    same = pd.DataFrame(
+        {
+            "user": model.data.user_ids[rows.users],
+            "item": model.data.item_ids[rows.items],
+            "rating": rows.ratings,
+        }
+    )
+    np.testing.assert_allclose(
+        model.with_history(same).score("u3", known_items),
+        model.score("u3", known_items),
+        rtol=1e-5,
+    )
+
+
+def test_other_models_refuse_a_history(tables):
+    with pytest.raises(InputError, match="not inductive"):
+        sfrrg.train(tables[0], "biases", progress=False).with_history(tables[0])

@@ -1,0 +1,43 @@
+"""Independent figures on the real datasets, if EGCI_SFRRG_TEST_DATA names a folder."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from common.data.registry import count
+from common.data.sources import present
+from common.data.splits import split
+from common.evaluation.protocols import measure
+from tests.helpers import trained
+
+FOLDER = os.environ.get("EGCI_SFRRG_TEST_DATA")
+pytestmark = pytest.mark.skipif(not FOLDER, reason="the real datasets are not at hand")
+
+
+@pytest.mark.parametrize(
+    ("name", "users", "items", "per_user"),
+    [
+        ("movielens-2k", 2113, 10_197, 855_598 / 2113),
+        ("lastfm", 1892, 17_632, 92_834 / 1892),
+        ("delicious", 1867, 69_223, 104_799 / 1867),
+        ("ml-100k", 943, 1152, 103.9),
+        ("ml-1m", 6040, 3260, 165.3),
+    ],
+)
+def test_counts(name, users, items, per_user):
+    found = count(present(name, Path(FOLDER)), "topn")
+    assert found[:2] == (users, items)
+    assert found.rows / users == pytest.approx(per_user, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("model", "settings", "precision"),
+    [("mostpop", {}, 0.4556), ("ease", {"penalty": 1890}, 0.6242)],
+)
+def test_movielens_2k_agrees_with_ferrari_dacrema_et_al(model, settings, precision):
+    cut = split(present("movielens-2k", Path(FOLDER)), "topn", 0)
+    found = measure(
+        trained(model, cut.data, **settings).scorer(), cut.data, cut.test, 0
+    )
+    assert found["full"]["P@5"] == pytest.approx(precision, abs=0.01)

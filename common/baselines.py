@@ -1,4 +1,4 @@
-"""What baselines share: settings that scale with the data, and those chosen by search."""
+"""What baselines share: defaults that scale with the data, and chosen settings."""
 
 import json
 from collections.abc import Callable
@@ -48,7 +48,7 @@ def baseline_maker(chosen_file: Path) -> Callable[..., ModelEntry]:
     def baseline(
         name: str, model: "type[Recommender]", tasks: tuple[Task, ...], **options: Any
     ) -> ModelEntry:
-        def preset(dataset: Dataset, task: Task) -> Settings:
+        def preset(dataset: Dataset, task: Task, given: Settings) -> Settings:
             config = model.config_class
             settings = dict(config.task_defaults.get(task, {}))
             if issubclass(config, BatchedConfig):

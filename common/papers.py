@@ -2,7 +2,7 @@
 
 import csv
 import importlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from common.models.recommender import Recommender
 
 BASELINE = "baseline"
-Preset = Callable[[Dataset, Task], Settings]
+Preset = Callable[[Dataset, Task, Settings], Settings]
+"""It also sees the settings that override it, and may choose others to suit them."""
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,8 @@ class ModelEntry:
     tasks: tuple[Task, ...] = TASKS
     fixed: Settings = field(default_factory=dict)
     """The settings that tell this name from others of the same class."""
-    presets: dict[str, Preset] = field(
-        default_factory=lambda: {BASELINE: lambda dataset, task: {}}
+    presets: Mapping[str, Preset] = field(
+        default_factory=lambda: {BASELINE: lambda *_: {}}
     )
     reconstruction: bool = False
     """Whether the method is known only from its abstract."""
@@ -61,8 +62,9 @@ class ModelEntry:
     def configure(
         self, preset: str, dataset: Dataset, task: Task, overrides: Settings
     ) -> Config:
-        settings = {**self.presets[preset](dataset, task), **self.fixed, **overrides}
-        return self.model.config_class.of(settings)
+        given = {**self.fixed, **overrides}
+        defaults = self.presets[preset](dataset, task, given)
+        return self.model.config_class.of({**defaults, **given})
 
 
 @dataclass(frozen=True)

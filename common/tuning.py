@@ -59,7 +59,7 @@ def tune(
     name = digest(
         repr((recipe.origin, start, recipe.task, sorted(space))),
         recipe.dataset.fingerprint,
-        code_digest(model),
+        code_digest(model.__module__),
     )
     study = optuna.create_study(
         storage=JournalStorage(JournalFileBackend(str(journal))),

@@ -115,10 +115,11 @@ class EGCI(TrainedRecommender):
 
         return intervened
 
-    def factors(self, parts: Parts, mode: str) -> tuple[Tensor, Tensor] | None:
+    def is_bilinear(self, mode: str) -> bool:
         sigmoid = self.get_layer("prediction").sigmoid
-        if not self.settings.linear_head or (mode == "do" and sigmoid):
-            return None
+        return self.settings.linear_head and not (mode == "do" and sigmoid)
+
+    def factors(self, parts: Parts, mode: str) -> tuple[Tensor, Tensor]:
         output, items = self.get_layer("y_hat"), parts["e_i"]
         if mode == "do":  # A linear head turns the sum over p into the mean of p.
             items = items * float(np.dot(*self.popularity_distribution()))

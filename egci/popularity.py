@@ -23,5 +23,5 @@ def distribution(values: Floats, counts: Ints, bins: int) -> tuple[Floats, Float
     _, bin_of = np.unique(
         (bins * (np.cumsum(mass) - mass / 2)).astype(int), return_inverse=True
     )
-    bin_mass = np.bincount(bin_of, mass)
+    bin_mass = np.bincount(bin_of, mass).astype(float)
     return np.bincount(bin_of, mass * levels) / bin_mass, bin_mass

@@ -26,16 +26,16 @@ TABLE_3: dict[str, Settings] = {
 }
 
 
-def paper(dataset: Dataset, task: Task) -> Settings:
+def paper(dataset: Dataset, task: Task, given: Settings) -> Settings:
     """Table 3. Datasets that the paper did not use get its MovieLens row."""
     return TABLE_3.get(dataset.name.removesuffix("-urls"), TABLE_3["movielens-2k"])
 
 
-def literal(dataset: Dataset, task: Task) -> Settings:
-    return {**paper(dataset, task), "normalised": False, "encoding": "raw"}
+def literal(dataset: Dataset, task: Task, given: Settings) -> Settings:
+    return {**paper(dataset, task, given), "normalised": False, "encoding": "raw"}
 
 
-def tuned(dataset: Dataset, task: Task) -> Settings:
+def tuned(dataset: Dataset, task: Task, given: Settings) -> Settings:
     """One recipe per task. Only batches and epochs follow the dataset's size."""
     rows = len(dataset.rows.usable(task))
     shared = {

@@ -76,7 +76,5 @@ class SFRRGConfig(TrainingConfig):
                 "readout=sortpool needs a graph per pair; set scope=subgraph"
             )
         if self.scope == "subgraph" and (self.id_width or self.edge_dropout):
-            raise ValueError(
-                "scope=subgraph has no IDs and no edge dropout; use --preset paper"
-            )
+            raise ValueError("scope=subgraph takes neither id_width nor edge_dropout")
         return self

@@ -97,7 +97,7 @@ class NodeFeatures(Layer):
 
 @register
 class Degrees(Layer):
-    """`[x, weights, indices]` → x with each node's degrees, (nodes, features + relations).
+    """`[x, weights, indices]` → x with degrees, (nodes, features + relations).
 
     The new columns are the node's share of ratings at each level, and the log of
     their number. Eq. 8 divides those counts away, so no layer could recover them.
@@ -108,8 +108,10 @@ class Degrees(Layer):
         self.relations = relations
 
     def call(self, inputs: list[Tensor]) -> Tensor:
-        x, *graph = inputs
-        counts = relation_counts(*graph, ops.shape(x)[0], self.relations)[:, :-1]
+        x, weights, indices = inputs
+        counts = relation_counts(weights, indices, ops.shape(x)[0], self.relations)[
+            :, :-1
+        ]
         total = ops.sum(counts, axis=1, keepdims=True)
         levels = self.relations - 1
         # Smoothed toward even shares, and scaled to vary by about one.

@@ -50,7 +50,7 @@ class InductiveRecommender(TrainedRecommender):
         return self._rebuilt(self.data, rows)
 
     def _rebuilt(self, data: TrainingData, rows: Interactions) -> Self:
-        """The same weights on a graph that also has `rows`, which win over older ones."""
+        """The same weights on a graph that also has `rows`; they replace older ones."""
         unrated = rows[np.isnan(rows.ratings)]
         data = replace(
             data,

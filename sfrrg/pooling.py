@@ -21,7 +21,8 @@ class SortPool(spektral.layers.SortPool):
 
     def __init__(self, k: int, **kwargs: Any) -> None:
         super().__init__(k)
-        self.name = kwargs.get("name", self.name)
+        if "name" in kwargs:  # Spektral's constructor takes none.
+            self.name = kwargs["name"]
 
     def build(self, input_shape: Any) -> None:
         """Spektral's `build` only works out which of its own modes applies."""

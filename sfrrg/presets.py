@@ -4,6 +4,8 @@ from common.config import Settings
 from common.data.dataset import Dataset
 from common.data.interactions import Task
 
+SUBGRAPHS = {"scope": "subgraph", "batch_size": 50, "epochs": 6, "learning_rate": 0.001}
+
 
 def whole_graph_schedule(dataset: Dataset, task: Task, steps: int) -> Settings:
     """About `steps` steps, each of which convolves the whole graph once.
@@ -21,12 +23,27 @@ def whole_graph_schedule(dataset: Dataset, task: Task, steps: int) -> Settings:
     }
 
 
-def paper(dataset: Dataset, task: Task) -> Settings:
+def paper(dataset: Dataset, task: Task, given: Settings) -> Settings:
+    if given.get("scope") == "subgraph" or given.get("readout") == "sortpool":
+        return SUBGRAPHS
     return whole_graph_schedule(dataset, task, 1440)
 
 
-def tuned(dataset: Dataset, task: Task) -> Settings:
-    return whole_graph_schedule(dataset, task, 1440)
+def tuned(dataset: Dataset, task: Task, given: Settings) -> Settings:
+    settings = paper(dataset, task, given)
+    if settings is SUBGRAPHS:
+        return settings
+    return {
+        **settings,
+        "widths": (32, 32),
+        "aggregation": "degree",
+        "id_width": 32,
+        "id_dropout": 0.2,
+        "l2": 1 / len(dataset.rows.usable(task)),
+        "product": True,
+        "dropout": 0.1,
+        "learning_rate": 0.003,
+    }
 
 
 PRESETS = {"paper": paper, "tuned": tuned}

@@ -105,7 +105,7 @@ def _reproduce(
 
     cells = plan([load_paper(name) for name in packages], request)
     placements, errors = runner.place(cells, request.repeats, request.data)
-    records = []
+    records: list[Record] = []
     if dry_run:
         left = [p for p in placements if not runner.finished_outcome(p, out)]
         click.echo("".join(f"{placement}\n" for placement in left), nl=False)

@@ -27,7 +27,8 @@ def blocks(rows: Ints, width: int) -> list[Ints]:
 
 
 def join(parts: list[Ranking]) -> Ranking:
-    nothing = Ranking(*np.zeros((3, 0), np.int64), np.zeros(0, np.float32))
+    none = np.zeros(0, np.int64)
+    nothing = Ranking(none, none, none, np.zeros(0, np.float32))
     return Ranking(*map(np.concatenate, zip(nothing, *parts, strict=True)))
 
 

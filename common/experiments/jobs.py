@@ -35,9 +35,9 @@ def digest(*parts: Any) -> str:
 
 
 @cache
-def code_digest(model: type) -> str:
-    """Of `common` and the model's package, so that new code reruns old results."""
-    packages = sorted({"common", model.__module__.split(".")[0]})
+def code_digest(module: str) -> str:
+    """Of `common` and a module's package, so that new code reruns old results."""
+    packages = sorted({"common", module.split(".")[0]})
     folders = [Path(inspect.getfile(sys.modules[name])).parent for name in packages]
     files = [path for folder in folders for path in sorted(folder.rglob("*.py"))]
     return digest([path.read_text(encoding="utf-8") for path in files])
@@ -74,7 +74,7 @@ class Job:
             self.dataset.fingerprint,
             self.task,
             self.splitter.__name__,
-            code_digest(self.model),
+            code_digest(self.model.__module__),
             library_versions(),
         )
 

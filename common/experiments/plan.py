@@ -120,7 +120,7 @@ def _with_overrides(cells: list[Cell], request: Request) -> list[Cell]:
         raise InputError(
             f"The config file is for {meant}, which this command does not run."
         )
-    result, known = [], {}
+    result, known = [], list[str]()
     for cell in cells:
         name, keys = cell.entry.name, cell.entry.model.config_class.model_fields
         if name in YARDSTICK.values() and name not in (*request.models, meant):
@@ -129,6 +129,6 @@ def _with_overrides(cells: list[Cell], request: Request) -> list[Cell]:
         result.append(
             replace(cell, overrides={k: v for k, v in settings.items() if k in keys})
         )
-        known |= keys
+        known += keys
     require_names("setting", {**from_file, **request.settings}, known)
     return result

@@ -24,7 +24,8 @@ def broken_bounds(published: dict[str, float], most_per_user: int) -> dict[str, 
         if recall + ROUNDING < (precision - ROUNDING) * k / most_per_user:
             broken[f"P@{k}"] = broken[f"R@{k}"] = (
                 f"no user has more than {most_per_user} items, so P@{k} = {precision} "
-                f"needs R@{k} >= {precision * k / most_per_user:.4f}; the paper has {recall}"
+                f"needs R@{k} >= {precision * k / most_per_user:.4f}; "
+                f"the paper has {recall}"
             )
     return broken
 
@@ -38,7 +39,8 @@ def judge(
         return "diverged", f"in {len(failures)} of {len(outcomes)} runs: {failures[0]}"
     caps = [o["truncated"] for o in outcomes if o["truncated"]]
     cap = (
-        f"{caps[0]} stopped {len(caps)} of {len(outcomes)} runs while validation improved"
+        f"{caps[0]} stopped {len(caps)} of {len(outcomes)} runs "
+        "while validation improved"
         if caps
         else ""
     )

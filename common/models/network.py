@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -43,7 +44,7 @@ class Network(keras.Model):
     user_outputs: ClassVar[tuple[str, ...]] = ("e_u", "b_u")
     item_outputs: ClassVar[tuple[str, ...]] = ("e_i", "b_i")
     bilinear: ClassVar[bool] = False
-    """Whether raw = e_u · e_i + b_u + b_i."""
+    """Whether `factors` holds: by default, that raw = e_u · e_i + b_u + b_i."""
     uses_attributes: ClassVar[bool] = False
     needs_attributes: ClassVar[bool] = False
 
@@ -116,9 +117,12 @@ class Network(keras.Model):
         sides = self.outputs_of(*self.user_outputs, *self.item_outputs)
         return part_of_graph(sides, self.get_layer("prediction").input)
 
-    def factors(self, parts: Parts, mode: str) -> tuple[Tensor, Tensor] | None:
-        """U and V with raw = U Vᵀ, if there are such."""
-        return with_biases(parts["e_u"], parts["e_i"], parts) if self.bilinear else None
+    def is_bilinear(self, mode: str) -> bool:
+        return self.bilinear
+
+    def factors(self, parts: Parts, mode: str) -> tuple[Tensor, Tensor]:
+        """U and V with raw = U Vᵀ, for a bilinear model."""
+        return with_biases(parts["e_u"], parts["e_i"], parts)
 
     def make_scorer(self, mode: str) -> Scorer:
         sides = [
@@ -137,7 +141,7 @@ class Network(keras.Model):
             len(items),
             encode,
             self.head(mode),
-            lambda parts: self.factors(parts, mode),
+            partial(self.factors, mode=mode) if self.is_bilinear(mode) else None,
         )
 
     def scorer(self, mode: str = "observed") -> Scorer:

@@ -6,12 +6,12 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from common.arrays import Flags, Floats, Ints
+from common.arrays import Flags, Floats, Ints, ranges
 from common.data.dataset import TrainingData
 from common.data.interactions import Interactions
 from common.errors import InputError, UnknownIdWarning
 from common.evaluation.protocols import rank
-from common.evaluation.ranking import best_cells
+from common.evaluation.ranking import best_cells, join
 from common.files import Columns, Source, as_ids
 from common.models.fallback import predict_or_fall_back, stranger_scores
 from common.models.keras_api import NetworkWithIds, require_known
@@ -56,32 +56,20 @@ class Recommender(NetworkWithIds):
         ids = data.user_ids if users is None else pd.unique(as_ids(users))
         index = data.user_ids.get_indexer(ids)
         known = np.sort(index[index >= 0])
-        owners, ranks, items, raw = rank(
-            scorer, known, data.seen_matrix, n, self.origin.seed
-        )
-        scores = scorer.link.predictions(raw)
+        lists = rank(scorer, known, data.seen_matrix, n, self.origin.seed)
+        lists = lists._replace(scores=scorer.link.predictions(lists.scores))
         if strangers := len(index) - len(known):
             _warn(f"{strangers:,} of {len(index):,} users are unknown")
             top = best_cells(stranger_scores(data)[None], np.zeros(1, int), n, seed=0)
-            owners, ranks, items, scores = map(
-                np.concatenate,
-                zip(
-                    (top.rows - 1, *top[1:]),
-                    (owners, ranks, items, scores),
-                    strict=True,
-                ),
-            )
-        first, last = (
-            np.searchsorted(owners, index, side) for side in ("left", "right")
-        )
-        counts = last - first
-        rows = np.arange(counts.sum()) + np.repeat(last - np.cumsum(counts), counts)
+            lists = join([top._replace(rows=top.rows - 1), lists])
+        first, last = np.searchsorted(lists.rows, [index, index + 1])
+        rows = ranges(first, last - first)
         return pd.DataFrame(
             {
-                "user": pd.Index(ids, dtype="str").repeat(counts),
-                "rank": ranks[rows] + 1,
-                "item": data.item_ids[items[rows]],
-                "score": scores[rows],
+                "user": pd.Index(ids, dtype="str").repeat(last - first),
+                "rank": lists.ranks[rows] + 1,
+                "item": data.item_ids[lists.columns[rows]],
+                "score": lists.scores[rows],
             }
         )
 

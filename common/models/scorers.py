@@ -92,7 +92,7 @@ class RowScorer(Scorer):
 class EmbeddingScorer(Scorer):
     """For networks with a user side and an item side: each runs once.
 
-    `factors` gives U and V with raw = U Vᵀ, or None if `head` is not bilinear.
+    If `head` is bilinear, `factors` gives U and V with raw = U Vᵀ.
     """
 
     def __init__(
@@ -101,7 +101,7 @@ class EmbeddingScorer(Scorer):
         item_count: int,
         encode: Callable[[], tuple[Parts, Parts]],
         head: Callable[[Parts], Tensor],
-        factors: Callable[[Parts], tuple[Tensor, Tensor] | None],
+        factors: Callable[[Parts], tuple[Tensor, Tensor]] | None,
     ) -> None:
         super().__init__(link, item_count)
         self._encode, self._factorise = encode, factors
@@ -117,8 +117,8 @@ class EmbeddingScorer(Scorer):
 
     def refresh(self) -> None:
         users, items = self._encode()
-        factors = self._factorise(users | items)
-        self.factors = factors and tuple(map(ops.convert_to_numpy, factors))
+        factors = self._factorise(users | items) if self._factorise else ()
+        self.factors = [ops.convert_to_numpy(factor) for factor in factors]
         self.users, self.items = (
             {name: ops.convert_to_numpy(table) for name, table in side.items()}
             for side in (users, items)

@@ -16,9 +16,9 @@ from common.models.scorers import EmbeddingScorer, Parts
 
 def export_saved_model(model: Network, folder: Path) -> None:
     """`serve(user, item)` gives `prediction` and `known`, each (batch,)."""
-    if folder.exists() and not (folder / "saved_model.pb").exists():
-        if folder.is_file() or any(folder.iterdir()):
-            raise InputError(f"{folder} holds something else. Export to a new folder.")
+    occupied = folder.is_file() or any(folder.glob("*"))
+    if occupied and not (folder / "saved_model.pb").exists():
+        raise InputError(f"{folder} holds something else. Export to a new folder.")
     data, scorer = model.data, model.scorer()
     module = tf.Module()
     module.weights = [variable.value for variable in model.variables]

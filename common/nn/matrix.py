@@ -14,11 +14,6 @@ SPARSE_COST = 12
 """What one stored entry costs in a product, in cells of a dense matrix."""
 
 
-def product_cost(shape: tuple[int, int], entries: int) -> int:
-    """The cost of the cheaper layout, in dense cells."""
-    return min(shape[0] * shape[1], SPARSE_COST * entries)
-
-
 @register
 class Table(Layer):
     """A dense constant. Called on indices (batch,), it gives their rows."""
@@ -122,8 +117,12 @@ Matrix = Table | SparseTable
 
 def matrix_of(array: np.ndarray | sp.sparray, name: str | None = None) -> Matrix:
     """A constant in whichever layout multiplies faster."""
-    entries = array.nnz if sp.issparse(array) else np.count_nonzero(array)
-    if product_cost(array.shape, entries) < array.shape[0] * array.shape[1]:
+    dense = isinstance(array, np.ndarray)
+    entries = np.count_nonzero(array) if dense else array.size
+    if SPARSE_COST * entries < array.shape[0] * array.shape[1]:
         return SparseTable.of(sp.csr_array(array), name)
-    dense = array.toarray() if sp.issparse(array) else array
-    return Table.of(dense.astype(np.float32, copy=False), name)
+    return Table.of(to_dense(array).astype(np.float32, copy=False), name)
+
+
+def to_dense(array: np.ndarray | sp.sparray) -> np.ndarray:
+    return array if isinstance(array, np.ndarray) else array.toarray()

@@ -102,7 +102,7 @@ def pointwise(
 def pairwise(
     model: Network, batch_size: int, l2: float = 0.0, xla: bool = False
 ) -> Objective:
-    """BPR for a bilinear model: −log σ(positive − negative), and `l2` on each triple."""
+    """BPR on a bilinear model: −log σ(positive − negative), `l2` on each triple."""
     sampler, rows = _with_negatives(model.data.train)
     sides = keras.Model(model.input, model.outputs_of("e_u", "e_i", "b_i"))
 

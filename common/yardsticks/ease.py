@@ -17,7 +17,7 @@ from common.memory import require_memory
 from common.models.solved import PenaltyConfig, ScoresByRow, SolvedRecommender
 from common.nn.base import register
 from common.nn.layers import Pick, RowProduct
-from common.nn.matrix import SparseTable, Table, matrix_of
+from common.nn.matrix import SparseTable, Table, matrix_of, to_dense
 
 
 class EASEConfig(PenaltyConfig):
@@ -49,7 +49,7 @@ class EASE(ScoresByRow, SolvedRecommender):
         columns = matrix.T.tocsr()
         gram = np.empty((size, size), np.float32)
         for block, overlap in overlap_blocks(matrix if by_user else columns):
-            gram[block] = overlap.toarray() if sp.issparse(overlap) else overlap
+            gram[block] = to_dense(overlap)
         for penalty in config.penalty:
             system = gram.astype(np.float64)
             system[np.diag_indices(size)] += penalty

@@ -25,6 +25,8 @@ Offsets = tuple[Floats, Floats]
 class OffsetModel(SolvedRecommender):
     """score = b_u + b_i."""
 
+    bilinear = True
+
     @classmethod
     def wire(
         cls, config: Any, data: TrainingData, user: Tensor, item: Tensor, **given: Any

@@ -52,6 +52,7 @@ class GMF(SigmoidRecommender):
     """σ(w · (e_u ⊙ e_i) + b)."""
 
     config_class = GMFConfig
+    bilinear = True
 
     @classmethod
     def wire(

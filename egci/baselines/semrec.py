@@ -128,7 +128,8 @@ class SemRec(ScoresByRow, SolvedRecommender):
         solution, rows = given["solution"], data.train
         biases = solution.biases
         matrices = (rows.matrix(biases.residuals(rows)).T, rows.matrix().T)
-        tables = (*map(SparseTable.of, matrices), Table.of(biases.mean + biases.items))
+        residuals, rated = map(SparseTable.of, matrices)
+        tables = (residuals, rated, Table.of(biases.mean + biases.items))
         means = PathMeans(*tables, config.shrinkage, name="path_means")(
             [
                 Table.of(solution.weights, "path_weights")(user),

@@ -11,7 +11,7 @@ from pydantic import Field, PositiveInt
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import enet_path
 
-from common.arrays import Floats, Ints, Tensor
+from common.arrays import Floats, Ints, Tensor, ranges
 from common.config import Between, Penalties
 from common.data.dataset import TrainingData
 from common.graphs import cosine, nearest
@@ -35,7 +35,7 @@ class SLIMConfig(PenaltyConfig):
 
 @register
 class SLIM(ScoresByRow, SolvedRecommender):
-    """scores = X W. Each column of W is a non-negative elastic net, without its item."""
+    """scores = X W. A column of W is a non-negative elastic net on other items."""
 
     config_class = SLIMConfig
 
@@ -82,10 +82,7 @@ class _Overlaps:
     def among(self, items: Ints) -> Floats:
         starts = self.columns.indptr[items]
         counts = self.columns.indptr[items + 1] - starts
-        places = np.arange(counts.sum()) + np.repeat(
-            starts + counts - np.cumsum(counts), counts
-        )
-        users = self.columns.indices[places]
+        users = self.columns.indices[ranges(starts, counts)]
         # A user with one of these items adds to the diagonal alone.
         shared = np.bincount(users) > 1
         kept = shared[users]

@@ -24,7 +24,9 @@ class Expectation(Layer):
 
     def call(self, logits: Tensor) -> Tensor:
         chances = ops.exp(logits - ops.logsumexp(logits, axis=1, keepdims=True))
-        return ops.sum(chances * np.float32(self.levels), axis=1, keepdims=True)
+        return ops.sum(
+            chances * np.array(self.levels, np.float32), axis=1, keepdims=True
+        )
 
 
 def cross_entropy(

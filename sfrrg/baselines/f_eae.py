@@ -139,7 +139,7 @@ class FEAE(InductiveRecommender):
         means = Means(list(data.shape), name="means")
 
         def spread(tables: list[Tensor], name: str = "") -> list[Tensor]:
-            """Users' and items' rows, at the training cells or, if named, the queries."""
+            """The two tables' rows at the training cells or, if named, the queries."""
             if not name:
                 return [
                     Rows()([t, index]) for t, index in zip(tables, places, strict=False)

@@ -13,7 +13,10 @@ from common.experiments.placement import Placement
 from common.experiments.plan import Request, plan
 
 QUICK = ("reproduce", "egci", "--dataset", "own.csv", "--repeats", 2)
-COLUMNS = "paper experiment dataset task model variant preset protocol metric mean std repeats published verdict note"
+COLUMNS = (
+    "paper experiment dataset task model variant preset "
+    "protocol metric mean std repeats published verdict note"
+)
 
 
 @pytest.fixture
@@ -71,9 +74,9 @@ def test_finished_runs_are_kept_and_stale_ones_redone(cli, own, tables):
 
 
 def test_divergence_is_a_verdict_and_the_other_runs_go_on(cli):
-    command = "reproduce egci --dataset generated --experiment table4 --model egci --repeats 1"
+    command = "reproduce egci --dataset generated --experiment table4 --model egci"
     presets = ("--preset", "literal", "--preset", "paper")
-    assert cli(*command.split(), *presets, "--set", "epochs=1")[0] == 0
+    assert cli(*command.split(), *presets, "--repeats", 1, "--set", "epochs=1")[0] == 0
     results = (
         pd.read_csv("results/results.csv").query("model == 'egci'").set_index("preset")
     )

@@ -12,7 +12,20 @@ from distributed import LocalCluster
 from common.experiments.workers import run_in_processes
 from tests.helpers import ROOT, finish, start_python
 
-COMMAND = ["reproduce", "egci", "--dataset", "generated", "--experiment", "table4", "--model", "i-cfn", "--repeats", "3", "--set", "epochs=4"]
+COMMAND = [
+    "reproduce",
+    "egci",
+    "--dataset",
+    "generated",
+    "--experiment",
+    "table4",
+    "--model",
+    "i-cfn",
+    "--repeats",
+    "3",
+    "--set",
+    "epochs=4",
+]
 
 
 def test_a_cluster_that_loses_a_worker_and_local_jobs_equal_a_serial_run(
@@ -45,7 +58,8 @@ def test_a_cluster_that_loses_a_worker_and_local_jobs_equal_a_serial_run(
 
 def test_two_runners_share_a_folder_without_redoing_a_run(tmp_path):
     code = (
-        "import run_experiments; from common.experiments.jobs import Job; run = Job.run;"
+        "import run_experiments; from common.experiments.jobs import Job;"
+        "run = Job.run;"
         "Job.run = lambda job, *rest: print('RAN', job.key) or run(job, *rest);"
         "run_experiments.main()"
     )

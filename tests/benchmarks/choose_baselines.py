@@ -1,0 +1,60 @@
+"""Gives every baseline the same search on validation rows, and records what wins.
+
+It rewrites each package's `baselines/chosen.json`, and skips what is there already.
+"""
+
+import argparse
+import json
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from filelock import FileLock
+
+from common import quiet_keras  # noqa: F401
+from common.api import Recipe
+from common.data.sources import DataOptions, open_dataset
+from common.experiments.plan import Request, plan
+from common.files import atomic_path
+from common.models.provenance import Origin
+from common.papers import BASELINE, load_paper
+from common.tuning import tune
+
+TRIALS = 4
+
+
+def choose(cell, dataset, journal):
+    # Under another name, so that the first trial is the defaults.
+    unnamed = replace(dataset, name="")
+    config = cell.entry.configure(BASELINE, unnamed, cell.task, {})
+    origin = Origin(cell.entry.name, BASELINE, 0)
+    return tune(Recipe(cell.entry, unnamed, cell.task, config, origin), set(), TRIALS, journal, False)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("paper")
+    parser.add_argument("--data-dir", type=Path)
+    parser.add_argument("--dataset", action="append", default=[])
+    parser.add_argument("--model", action="append", default=[])
+    options = parser.parse_args()
+    paper = load_paper(options.paper)
+    path = paper.published_file.parent / "baselines" / "chosen.json"
+    scratch = Path(tempfile.gettempdir(), "egci-sfrrg-choices")
+    scratch.mkdir(exist_ok=True)
+    for cell in plan([paper], Request((), options.dataset, options.model)):
+        key = f"{cell.entry.name} {cell.task} {cell.source}"
+        searched = cell.preset == BASELINE and cell.entry.model.config_class.search
+        if not searched or key in json.loads(path.read_text()):
+            continue
+        dataset = open_dataset(cell.source, DataOptions(options.data_dir))
+        settings, figure = choose(cell, dataset, scratch / key)
+        print(f"{key}: {figure:.4f} with {settings}", flush=True)
+        with FileLock(scratch / "lock"), atomic_path(path) as temporary:
+            chosen = json.loads(path.read_text()) | {key: settings}
+            lines = (f" {json.dumps(k)}: {json.dumps(chosen[k])}" for k in sorted(chosen))
+            temporary.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
-from common.config import Between, Settings, Share, TrainingConfig, Width
+from common.config import Around, Settings, Share, TrainingConfig, Width
 from common.data.dataset import Dataset, TrainingData
 from common.data.interactions import Task
 from common.papers import BASELINE, ModelEntry
@@ -27,8 +27,8 @@ class FactorConfig(BatchedConfig):
     """For models with a trained vector per user and per item."""
 
     search: ClassVar = {
-        "learning_rate": Between(1e-3, 2e-2),
-        "prior": Between(0.01, 30),
+        "learning_rate": Around(3),
+        "prior": Around(5),
     }
 
     learning_rate: PositiveFloat = 0.005

@@ -40,18 +40,17 @@ Settings: TypeAlias = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
-class Between:
-    """A range that `tune` samples on a log scale."""
+class Around:
+    """`tune` draws the preset's value, times or divided by up to `factor`."""
 
-    low: float
-    high: float
+    factor: float
 
 
 class Config(BaseModel):
     """Frozen, validated settings. `search` is the space that `tune` explores."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-    search: ClassVar[dict[str, Between | list[Any]]] = {}
+    search: ClassVar[dict[str, Around | list[Any]]] = {}
     task_defaults: ClassVar[dict[str, dict[str, Any]]] = {}
 
     @classmethod

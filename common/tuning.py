@@ -11,7 +11,7 @@ from optuna.storages.journal import JournalFileBackend
 from optuna.trial import TrialState
 
 from common.api import Recipe
-from common.config import Between, Config
+from common.config import Around, Config
 from common.data.splits import split_for_tuning
 from common.errors import DivergedError, InputError
 from common.evaluation.protocols import validation_score
@@ -81,14 +81,15 @@ def tune(
 
 
 def _suggest(
-    trial: optuna.Trial, start: Config, space: dict[str, Between | list[Any]]
+    trial: optuna.Trial, start: Config, space: dict[str, Around | list[Any]]
 ) -> Config:
-    drawn = {
-        key: float(
-            f"{trial.suggest_float(key, options.low, options.high, log=True):.2g}"
-        )
-        if isinstance(options, Between)
-        else trial.suggest_categorical(key, options)
-        for key, options in space.items()
-    }
-    return start.of(start.model_dump() | drawn)
+    settings = start.model_dump()
+    for key, options in space.items():
+        if isinstance(options, Around):
+            factor = trial.suggest_float(
+                key, 1 / options.factor, options.factor, log=True
+            )
+            settings[key] = float(f"{settings[key] * factor:.2g}")
+        else:
+            settings[key] = trial.suggest_categorical(key, options)
+    return start.of(settings)

@@ -10,13 +10,13 @@ from pydantic import (
     model_validator,
 )
 
-from common.config import Between, Depth, Listed, Share, TrainingConfig, Width, Widths
+from common.config import Around, Depth, Listed, Share, TrainingConfig, Width, Widths
 
 
 class EGCIConfig(TrainingConfig):
     search: ClassVar = {
-        "learning_rate": Between(5e-4, 2e-2),
-        "l2": Between(1e-7, 1e-3),
+        "learning_rate": Around(3),
+        "l2": Around(5),
         "input_dropout": [0.0, 0.2, 0.4],
     }
 
@@ -42,7 +42,7 @@ class EGCIConfig(TrainingConfig):
     popularity_bins: Annotated[int, Field(ge=1, le=1000)] = 10
     """The most terms in the sum of Eq. 1."""
     interaction: Literal["product", "concatenation"] = "product"
-    mlp_depth: Depth = 5
+    mlp_depth: Depth = 2
     """L of Eq. 9, which counts the output layer."""
     mlp_width: Width = 64
     """Of the first hidden layer. Each later one has half, but at least 8."""

@@ -10,7 +10,7 @@ from pydantic import (
     model_validator,
 )
 
-from common.config import Between, Listed, Share, TrainingConfig, Width, Widths
+from common.config import Around, Listed, Share, TrainingConfig, Width, Widths
 
 Aggregation = Literal["mean", "sum", "sqrt", "degree", "degree-sqrt"]
 Levels = Annotated[int, Field(ge=2, le=100)]
@@ -18,7 +18,7 @@ Levels = Annotated[int, Field(ge=2, le=100)]
 
 class SFRRGConfig(TrainingConfig):
     search: ClassVar = {
-        "learning_rate": Between(1e-3, 2e-2),
+        "learning_rate": Around(3),
         "dropout": [0.0, 0.1, 0.3],
         "edge_dropout": [0.0, 0.2, 0.4],
     }

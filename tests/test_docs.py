@@ -29,7 +29,9 @@ def test_every_documented_command_parses(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "best.json").write_text("{}")
     text = "\n".join(block for page in PAGES for block in blocks(page, "sh"))
-    lines = re.findall(r"(?:run_experiments\.py|run-experiments) (.*)", text.replace("\\\n", ""))
+    lines = re.findall(
+        r"(?:run_experiments\.py|run-experiments) (.*)", text.replace("\\\n", "")
+    )
     assert len(lines) > 10
     for name, *arguments in (shlex.split(line, comments=True) for line in lines):
         commands.commands[name].make_context(name, arguments)
@@ -39,7 +41,9 @@ def test_every_setting_of_the_two_models_is_documented():
     shared = (ROOT / "docs/commands.md").read_text("utf-8")
     for name, model in (("egci", egci.EGCI), ("sfrrg", sfrrg.SFRRG)):
         text = shared + (ROOT / f"docs/{name}.md").read_text("utf-8")
-        assert [key for key in model.config_class.model_fields if f"`{key}" not in text] == []
+        assert [
+            key for key in model.config_class.model_fields if f"`{key}" not in text
+        ] == []
 
 
 def test_links_lead_somewhere():

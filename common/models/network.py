@@ -37,7 +37,8 @@ class Network(keras.Model):
     """Maps `user_index` and `item_index`, each (batch,), to (batch, 1).
 
     A subclass writes `wire`. Layers named in `user_outputs` and `item_outputs`
-    end the two sides, whose results are computed once for all scoring.
+    end the two sides, whose results are computed once for all scoring. Keras
+    rewrites the bases of a functional subclass, which breaks multiple inheritance.
     """
 
     config_class: ClassVar[type[Config]] = Config

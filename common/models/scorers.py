@@ -15,7 +15,7 @@ from common.nn.link import Link
 Parts: TypeAlias = dict[str, Tensor]
 """Outputs of the user side and the item side, by layer name."""
 
-PAIRS_AT_ONCE = 8192
+PAIRS_AT_ONCE = 32_768
 USERS_AT_ONCE = 16
 
 

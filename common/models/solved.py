@@ -63,7 +63,7 @@ class SolvedRecommender(Recommender):
         return best, course
 
 
-class ScoresByRow(Recommender):
+class RowRecommender(SolvedRecommender):
     """For networks whose layer `scores` holds all items of a user, (batch, items)."""
 
     user_outputs: ClassVar[tuple[str, ...]] = ()

@@ -14,7 +14,7 @@ from common.data.dataset import TrainingData
 from common.evaluation.ranking import blocks
 from common.graphs import overlap_blocks
 from common.memory import require_memory
-from common.models.solved import PenaltyConfig, ScoresByRow, SolvedRecommender
+from common.models.solved import PenaltyConfig, RowRecommender
 from common.nn.base import register
 from common.nn.layers import Pick, RowProduct
 from common.nn.matrix import SparseTable, Table, matrix_of, to_dense
@@ -25,7 +25,7 @@ class EASEConfig(PenaltyConfig):
 
 
 @register
-class EASE(ScoresByRow, SolvedRecommender):
+class EASE(RowRecommender):
     """scores = X B, with B = I − P / diag(P) and P = (XᵀX + λI)⁻¹.
 
     With fewer users than items, the Woodbury identity gives the same scores as

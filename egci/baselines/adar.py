@@ -5,10 +5,10 @@ from typing import Any, ClassVar
 
 import keras
 from keras import ops
-from pydantic import PositiveInt
+from pydantic import NonNegativeFloat, PositiveInt
 
 from common.arrays import Tensor
-from common.config import Between, Depth, Width
+from common.config import Depth, Width
 from common.data.attributes import descriptive
 from common.data.dataset import TrainingData
 from common.graphs import scale_rows
@@ -21,13 +21,12 @@ from egci.head import interact, mlp
 
 
 class ADARConfig(GMFConfig):
-    search: ClassVar = {
-        "learning_rate": Between(1e-3, 2e-2),
-        "prior": Between(0.01, 20),
+    task_defaults: ClassVar = GMFConfig.task_defaults | {
+        "rating": {"prior": 30.0, "averaging": 0.9}
     }
-    task_defaults: ClassVar = {"rating": {"prior": 5.0, "averaging": 0.95}}
 
-    negatives: PositiveInt = 1
+    width: Width = 32
+    prior: NonNegativeFloat = 0.5
     attributes: PositiveInt = 3
     mlp_depth: Depth = 2
     mlp_width: Width = 32

@@ -6,7 +6,7 @@ from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
 from common.arrays import Tensor
 from common.baselines import BatchedConfig
-from common.config import Between, Share, Width
+from common.config import Around, Share, Width
 from common.data.dataset import TrainingData
 from common.models.trained import TrainedRecommender
 from common.nn.base import register
@@ -15,7 +15,7 @@ from common.training.objectives import Objective, pairwise
 
 
 class BPRConfig(BatchedConfig):
-    search: ClassVar = {"learning_rate": Between(2e-3, 3e-2), "l2": Between(1e-3, 5e-2)}
+    search: ClassVar = {"learning_rate": Around(3), "l2": Around(5)}
 
     epochs: PositiveInt = 300
     validate_every: PositiveInt = 5

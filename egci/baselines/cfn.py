@@ -9,7 +9,7 @@ from keras import ops
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
 from common.arrays import Floats, Tensor
-from common.config import Between, Share, TrainingConfig, Width
+from common.config import Around, Share, TrainingConfig, Width
 from common.data.dataset import TrainingData
 from common.models.network import part_of_graph
 from common.models.trained import TrainedRecommender
@@ -24,7 +24,7 @@ DAMPING = 3
 
 
 class CFNConfig(TrainingConfig):
-    search: ClassVar = {"learning_rate": Between(5e-4, 1e-2), "prior": Between(2, 100)}
+    search: ClassVar = {"learning_rate": Around(3), "prior": Around(5)}
 
     learning_rate: PositiveFloat = 0.002
     averaging: Share = 0.9

@@ -8,7 +8,7 @@ from pydantic import NonNegativeFloat, PositiveInt
 
 from common.arrays import Tensor
 from common.baselines import FactorConfig
-from common.config import Between, Share
+from common.config import Share, Width
 from common.data.dataset import TrainingData
 from common.models.network import with_biases
 from common.models.scorers import Parts
@@ -19,9 +19,11 @@ from common.nn.link import Link
 
 
 class GMFConfig(FactorConfig):
-    search: ClassVar = {"learning_rate": Between(1e-3, 2e-2), "prior": Between(1e-3, 1)}
+    steps_per_epoch: ClassVar = 16
+    task_defaults: ClassVar = {"topn": {"validate_every": 2, "patience": 3}}
 
-    prior: NonNegativeFloat = 0.03
+    width: Width = 64
+    prior: NonNegativeFloat = 0.1
     averaging: Share = 0.99
     negatives: PositiveInt = 4
 

@@ -11,7 +11,7 @@ from pydantic import NonNegativeFloat, PositiveFloat
 
 from common.arrays import Floats, Tensor
 from common.baselines import FactorConfig
-from common.config import Between, Depth, Share, Width
+from common.config import Around, Depth, Share, Width
 from common.data.dataset import TrainingData
 from common.models.trained import TrainedRecommender
 from common.nn.base import register
@@ -24,7 +24,7 @@ RIDGE = 1e-5
 
 
 class MSDAConfig(FactorConfig):
-    search: ClassVar = {"prior": Between(3, 40), "coupling": Between(0.1, 30)}
+    search: ClassVar = {"prior": Around(5), "coupling": Around(5)}
 
     prior: NonNegativeFloat = 12.0
     side_width: Width = 50

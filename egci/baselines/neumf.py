@@ -3,9 +3,10 @@
 from typing import Any, ClassVar
 
 import keras
+from pydantic import NonNegativeFloat
 
 from common.arrays import Tensor
-from common.config import Between, Width, Widths
+from common.config import Width, Widths
 from common.data.dataset import TrainingData
 from common.nn.base import register
 from common.nn.layers import Bias
@@ -13,12 +14,11 @@ from egci.baselines.gmf import GMFConfig, SigmoidRecommender, embeddings, output
 
 
 class NeuMFConfig(GMFConfig):
-    search: ClassVar = {
-        "learning_rate": Between(1e-3, 2e-2),
-        "prior": Between(0.01, 20),
+    task_defaults: ClassVar = GMFConfig.task_defaults | {
+        "rating": {"prior": 8.0, "averaging": 0.9, "width": 32}
     }
-    task_defaults: ClassVar = {"rating": {"prior": 5.0, "averaging": 0.95}}
 
+    prior: NonNegativeFloat = 0.03
     mlp_embedding: Width = 32
     mlp_widths: Widths = (32, 16, 8)
 

@@ -13,13 +13,13 @@ from keras import ops
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from common.arrays import Floats, Ints, Tensor
-from common.config import Between, Penalties
+from common.config import Around, Penalties
 from common.data.biases import Biases, fit_biases
 from common.data.dataset import TrainingData
 from common.data.interactions import Interactions
 from common.evaluation.ranking import blocks
 from common.graphs import scale_rows
-from common.models.solved import PenaltyConfig, ScoresByRow, SolvedRecommender
+from common.models.solved import PenaltyConfig, RowRecommender
 from common.nn.base import Layer, register
 from common.nn.layers import Pick
 from common.nn.link import Link
@@ -31,7 +31,7 @@ WEIGHT_ROWS = 5
 
 
 class SemRecConfig(PenaltyConfig):
-    search: ClassVar = {"shrinkage": Between(0.3, 30), "neighbours": [50, 200, 800]}
+    search: ClassVar = {"shrinkage": Around(5), "neighbours": [50, 200, 800]}
 
     penalty: Penalties = (10, 100, 1000)
     """The pull of a user's path weights toward those of similar users."""
@@ -83,7 +83,7 @@ class PathMeans(Layer):
 
 
 @register
-class SemRec(ScoresByRow, SolvedRecommender):
+class SemRec(RowRecommender):
     """User-based prediction along several meta-paths, mixed by per-user weights."""
 
     config_class = SemRecConfig

@@ -12,17 +12,17 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import enet_path
 
 from common.arrays import Floats, Ints, Tensor, ranges
-from common.config import Between, Penalties
+from common.config import Around, Penalties
 from common.data.dataset import TrainingData
 from common.graphs import cosine, nearest
-from common.models.solved import PenaltyConfig, ScoresByRow, SolvedRecommender
+from common.models.solved import PenaltyConfig, RowRecommender
 from common.nn.base import register
 from common.nn.layers import Pick, RowProduct
 from common.nn.matrix import SparseTable
 
 
 class SLIMConfig(PenaltyConfig):
-    search: ClassVar = {"l1_ratio": Between(1e-4, 0.1), "candidates": [100, 200, 400]}
+    search: ClassVar = {"l1_ratio": Around(5), "candidates": [100, 200, 300]}
 
     penalty: Penalties = (3, 10, 30, 100, 300, 1000)
     """α in ½‖x − X w‖² + α (l1_ratio ‖w‖₁ + ½ (1 − l1_ratio) ‖w‖²)."""
@@ -34,7 +34,7 @@ class SLIMConfig(PenaltyConfig):
 
 
 @register
-class SLIM(ScoresByRow, SolvedRecommender):
+class SLIM(RowRecommender):
     """scores = X W. A column of W is a non-negative elastic net on other items."""
 
     config_class = SLIMConfig

@@ -4,11 +4,12 @@ from typing import Any, ClassVar
 
 import keras
 from keras import ops
+from keras.layers import Dense, add, concatenate, subtract
 from pydantic import PositiveFloat, PositiveInt
 
 from common.arrays import Tensor
 from common.baselines import BatchedConfig
-from common.config import Between, Share, Width
+from common.config import Around, Share, Width
 from common.data.dataset import TrainingData
 from common.data.levels import nearest_level
 from common.nn.base import Layer, register
@@ -21,16 +22,18 @@ from sfrrg.config import Levels
 from sfrrg.inductive import InductiveRecommender
 
 DECODER_LAYERS = 4
+WORTH_COMPILING = 20_000
+"""Ratings from which XLA repays the seconds that it takes to compile."""
 
 
 class FEAEConfig(BatchedConfig):
     steps_per_epoch: ClassVar = 10
     search: ClassVar = {
-        "learning_rate": Between(1e-3, 1e-2),
+        "learning_rate": Around(3),
         "dropout": [0.0, 0.2, 0.5],
     }
 
-    epochs: PositiveInt = 150
+    epochs: PositiveInt = 250
     learning_rate: PositiveFloat = 0.003
     validate_every: PositiveInt = 5
     patience: PositiveInt = 6
@@ -149,27 +152,26 @@ class FEAE(InductiveRecommender):
                 Rows(name=f"{name}_i")([tables[1], item]),
             ]
 
-        def pooled(x: Tensor, units: int) -> list[Tensor]:
-            by_user, by_item, overall = (
-                keras.layers.Dense(units, use_bias=False)(m)
-                for m in means([x, *places])
-            )
-            return [keras.layers.Add()([by_user, overall]), by_item]
+        def exchangeable(x: Tensor, units: int) -> tuple[Dense, list[Tensor]]:
+            """The map of a cell, and what its user and its item add to that."""
+            by_user, by_item, overall = means([x, *places])
+            own, row, column = (Dense(units, use_bias=False) for _ in range(3))
+            whole = Dense(units, kernel_initializer="zeros")(overall)
+            # The same function as four plain maps, but it starts without the global
+            # mean, which would otherwise grow with depth and drown the signal.
+            whole = subtract([whole, add([f(overall) for f in (own, row, column)])])
+            return own, [add([row(by_user), whole]), column(by_item)]
 
-        add, leaky = keras.layers.add, keras.layers.LeakyReLU(0.01, name="leaky")
+        leaky = keras.layers.LeakyReLU(0.01, name="leaky")
         for depth, units in enumerate((config.width, config.width, config.code_width)):
             cells = leaky(cells) if depth else cells
-            cells = add(
-                [keras.layers.Dense(units)(cells), *spread(pooled(cells, units))]
-            )
+            own, terms = exchangeable(cells, units)
+            cells = add([own(cells), *spread(terms)])
         codes = means([cells, *places])[:2]
-        cells, queries = (
-            keras.layers.concatenate(spread(codes, name)) for name in ("", "e")
-        )
+        cells, queries = (concatenate(spread(codes, name)) for name in ("", "e"))
         for depth in range(DECODER_LAYERS + 1):
             last = depth == DECODER_LAYERS
-            own = keras.layers.Dense(len(levels) if last else config.width)
-            terms = pooled(cells, own.units)
+            own, terms = exchangeable(cells, len(levels) if last else config.width)
             queries = add([own(queries), *spread(terms, f"decoder_{depth}")])
             if not last:
                 rate = config.dropout if depth >= DECODER_LAYERS - 2 else 0
@@ -190,5 +192,5 @@ class FEAE(InductiveRecommender):
             expectation.levels,
             self.settings.batch_size,
             lambda batch: network(indices(batch), training=True),
-            xla=False,
+            xla=len(self.data.train) > WORTH_COMPILING,
         )

@@ -9,7 +9,7 @@ from keras import ops
 from pydantic import PositiveFloat, PositiveInt
 
 from common.arrays import Tensor
-from common.config import Between, Share, TrainingConfig, Width
+from common.config import Around, Share, TrainingConfig, Width
 from common.data.dataset import TrainingData
 from common.data.levels import nearest_level, rating_levels
 from common.models.network import ITEM, USER
@@ -28,7 +28,7 @@ DENSE_CELLS_PER_PAIR = 40
 
 class GCMCConfig(TrainingConfig):
     search: ClassVar = {
-        "learning_rate": Between(3e-3, 3e-2),
+        "learning_rate": Around(3),
         "dropout": [0.3, 0.5, 0.7],
     }
 

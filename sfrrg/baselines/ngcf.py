@@ -8,7 +8,7 @@ from pydantic import NonNegativeFloat, PositiveFloat
 
 from common.arrays import Tensor
 from common.baselines import FactorConfig
-from common.config import Between, Share, Width, Widths
+from common.config import Around, Share, Width, Widths
 from common.data.dataset import TrainingData
 from common.graphs import scale_rows
 from common.models.trained import TrainedRecommender
@@ -19,7 +19,7 @@ from common.training.objectives import Objective, pairwise, pointwise
 
 
 class NGCFConfig(FactorConfig):
-    search: ClassVar = {"learning_rate": Between(1e-3, 2e-2), "prior": Between(0.1, 30)}
+    search: ClassVar = {"learning_rate": Around(3), "prior": Around(5)}
 
     learning_rate: PositiveFloat = 0.005
     prior: NonNegativeFloat = 5.0

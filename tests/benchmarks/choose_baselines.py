@@ -28,7 +28,13 @@ def choose(cell, dataset, journal):
     unnamed = replace(dataset, name="")
     config = cell.entry.configure(BASELINE, unnamed, cell.task, {})
     origin = Origin(cell.entry.name, BASELINE, 0)
-    return tune(Recipe(cell.entry, unnamed, cell.task, config, origin), set(), TRIALS, journal, False)
+    return tune(
+        Recipe(cell.entry, unnamed, cell.task, config, origin),
+        set(),
+        TRIALS,
+        journal,
+        False,
+    )
 
 
 def main():
@@ -52,7 +58,9 @@ def main():
         print(f"{key}: {figure:.4f} with {settings}", flush=True)
         with FileLock(scratch / "lock"), atomic_path(path) as temporary:
             chosen = json.loads(path.read_text()) | {key: settings}
-            lines = (f" {json.dumps(k)}: {json.dumps(chosen[k])}" for k in sorted(chosen))
+            lines = (
+                f" {json.dumps(k)}: {json.dumps(chosen[k])}" for k in sorted(chosen)
+            )
             temporary.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 

@@ -80,7 +80,7 @@ def test_huge_score_gaps_give_finite_losses_and_gradients(name, sign):
     batch = next(objective.batches(np.random.default_rng(0)))
     assert {USER, ITEM} < batch.keys()
     with tf.GradientTape() as tape:
-        loss = objective.loss(batch)
+        loss = objective.loss(tf.nest.map_structure(tf.constant, batch))
     gradients = tape.gradient(loss, model.trainable_weights)
     assert all(np.isfinite(tf.convert_to_tensor(x)).all() for x in (loss, *gradients))
 

@@ -72,6 +72,8 @@ class EGCIConfig(TrainingConfig):
     """For top-N: Eq. 11, or a softmax over all items."""
     target_share: Annotated[float, Field(gt=0, le=1)] = 0.3
     """With the softmax loss, the share of a user's items predicted in a step."""
+    mask_visible: bool = False
+    """With the softmax loss, whether the user's other items are left out of it."""
 
     @property
     def linear_head(self) -> bool:

@@ -34,7 +34,13 @@ def softmax_objective(model: Network) -> Objective:
             chosen = np.resize(rng.permutation(pairs.nnz), targets)
             lines = pairs.row[chosen].astype(np.int32)
             items = pairs.col[chosen].astype(np.int32)
-            yield {"group": users, "line": lines, USER: users[lines], ITEM: items}
+            batch = {"group": users, "line": lines, USER: users[lines], ITEM: items}
+            # Padded to a multiple of `targets`, so that few shapes are compiled.
+            visible = np.zeros((-(-pairs.nnz // targets) * targets, 2), np.int32)
+            visible[: pairs.nnz] = np.stack([pairs.row, pairs.col], axis=1)
+            mask = np.where(np.arange(len(visible)) < pairs.nnz, np.float32(-1e4), 0)
+            mask[chosen] = 0
+            yield batch | {"visible": visible, "mask": mask}
 
     # Cut in behind the index lookups: the step's pairs are not the rows it scores.
     sides = model.outputs_of(*model.user_outputs, *model.item_outputs)
@@ -56,6 +62,11 @@ def softmax_objective(model: Network) -> Objective:
             parts["e_u"] = model.get_layer("dropout")(parts["e_u"], training=True)
         users, items = model.factors(looked_up | parts, "observed")
         logits = ops.matmul(users, ops.transpose(items))
+        # Items that stay visible are neither targets nor fair negatives.
+        if config.mask_visible:
+            logits += ops.scatter(
+                batch["visible"], batch["mask"], (group, len(all_items))
+            )
         chosen = ops.take(users, batch["line"], axis=0) * ops.take(
             items, batch[ITEM], axis=0
         )

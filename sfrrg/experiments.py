@@ -8,6 +8,7 @@ ABLATIONS = (
     Variant("structure only", {"graphs": "structure"}),
     Variant("features only", {"graphs": "features"}),
     Variant("both", {"graphs": "both"}),
+    Variant("no degree inputs", {"degree_inputs": False}),
     Variant("subgraph", {"scope": "subgraph"}),
     Variant("subgraph, sortpool", {"scope": "subgraph", "readout": "sortpool"}),
 )

@@ -11,15 +11,12 @@ from common.memory import require_memory
 from common.models.network import ITEM, USER
 from common.models.scorers import PairScorer, Scorer
 from common.nn.base import register
-from common.nn.layers import Embedding, Rows
-from common.nn.matrix import Table
 from common.training.objectives import Objective, pointwise
 from sfrrg.config import SFRRGConfig
 from sfrrg.features import feature_graph, item_features
-from sfrrg.graphs import Degrees, NodeFeatures, WholeGraph
+from sfrrg.graphs import WholeGraph
 from sfrrg.inductive import InductiveRecommender
-from sfrrg.layers import BlockRelationalConv, RelationalConv
-from sfrrg.pooling import Targets, sorted_readout
+from sfrrg.readouts import global_readout, subgraph_readout
 from sfrrg.subgraphs import Subgraphs
 
 SUBGRAPHS_AT_ONCE = 64
@@ -59,25 +56,12 @@ class SFRRG(InductiveRecommender):
         rows = data.train[:0] if config.graphs == "features" else data.train
 
         if config.scope == "global":
-            graph = WholeGraph.of(rows, similar, levels, config.edge_dropout)(
-                [user, item]
-            )
-            x = NodeFeatures(Table.of(features.values), data.shape[0], name="x")(user)
-            if config.degree_inputs:
-                x = Degrees(len(levels) + 1, name="degrees")([x, *graph])
-            g = _global_readout(
-                config,
-                data,
-                _with_ids(config, data, x, user),
-                graph,
-                len(levels),
-                [user, item],
-            )
+            graph = WholeGraph.of(rows, similar, levels, config.edge_dropout)
+            g = global_readout(config, graph, features.values, user, item)
         else:
-            subgraphs = Subgraphs.of(
-                rows, features.values, similar, levels, config.subgraph_nodes
-            )
-            g = _subgraph_readout(config, subgraphs([user, item]), len(levels))
+            size = config.subgraph_nodes
+            subgraphs = Subgraphs.of(rows, features.values, similar, levels, size)
+            g = subgraph_readout(config, subgraphs, user, item)
         if config.dropout:
             g = keras.layers.Dropout(config.dropout, name="dropout")(g)
         hidden = keras.layers.Dense(config.hidden_width, "relu", name="hidden")(g)
@@ -108,65 +92,3 @@ class SFRRG(InductiveRecommender):
             lambda user, item: network({USER: user, ITEM: item}),
             SUBGRAPHS_AT_ONCE,
         )
-
-
-def _with_ids(
-    config: SFRRGConfig, data: TrainingData, x: Tensor, user: Tensor
-) -> Tensor:
-    if not config.id_width:
-        return x
-    sides = [
-        Embedding(count, config.id_width, 0.1, config.l2, whole=True, name=name)(user)
-        for count, name in zip(data.shape, ("user_ids", "item_ids"), strict=True)
-    ]
-    ids = keras.layers.Concatenate(axis=0, name="ids")(sides)
-    if config.id_dropout:
-        ids = keras.layers.Dropout(config.id_dropout, (None, 1), name="id_dropout")(ids)
-    return keras.layers.Concatenate(name="x_with_ids")([x, ids])
-
-
-def _global_readout(
-    config: SFRRGConfig,
-    data: TrainingData,
-    x: Tensor,
-    graph: list[Tensor],
-    levels: int,
-    pair: list[Tensor],
-) -> Tensor:
-    states = []
-    for depth, width in enumerate(config.widths, 1):
-        layer = RelationalConv(
-            width, levels + 1, config.aggregation, name=f"rgcn_{depth}"
-        )
-        states.append(x := layer([x, *graph]))
-    h = keras.layers.Concatenate(name="h")(states)
-    h_u = Rows(name="e_u")([h, pair[0]])
-    h_v = Rows(data.shape[0], name="e_i")([h, pair[1]])
-    return _concatenated(config, h_u, h_v)
-
-
-def _subgraph_readout(
-    config: SFRRGConfig, subgraphs: list[Tensor], levels: int
-) -> Tensor:
-    x, real, *blocks = subgraphs
-    states = []
-    for depth, width in enumerate(config.widths, 1):
-        last = depth == len(config.widths) and config.readout == "concat"
-        layer = BlockRelationalConv(
-            width,
-            levels + 1,
-            config.aggregation,
-            targets_only=last,
-            name=f"rgcn_{depth}",
-        )
-        states.append(x := layer([x, *blocks]))
-    if config.readout == "sortpool":
-        return sorted_readout(states, real, config.sorted_nodes)
-    return _concatenated(config, *Targets(name="targets")(states))
-
-
-def _concatenated(config: SFRRGConfig, h_u: Tensor, h_v: Tensor) -> Tensor:
-    product = (
-        [keras.layers.Multiply(name="product")([h_u, h_v])] if config.product else []
-    )
-    return keras.layers.Concatenate(name="g")([h_u, h_v, *product])

@@ -16,7 +16,8 @@ def generate_tables(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Ratings and item attributes. Repeats make the count fall short of `rows`.
 
-    Popularity is long-tailed. Each user mostly picks, and rates higher, one genre.
+    Popularity is long-tailed, and popular items are rated higher. Each user mostly
+    picks, and rates higher, one genre.
     """
     rng = np.random.default_rng(seed)
     genre = np.arange(items) % GENRES
@@ -27,7 +28,8 @@ def generate_tables(
     in_favourite = np.minimum(item - genre[item] + favourite[user], items - 1)
     item = np.where(rng.random(rows) < 0.6, in_favourite, item)
     rating = (
-        2.6
+        3.1
+        - 1.2 * item / items
         + 1.2 * (genre[item] == favourite[user])
         + rng.normal(0, 0.4, users)[user]
         + rng.normal(0, 0.4, items)[item]

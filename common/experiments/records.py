@@ -37,3 +37,9 @@ def read_records(folder: Path, key: str = "*") -> list[Record]:
     return [
         read_record(p) for p in sorted((folder / "records").glob(f"[!.]*/{key}.*json"))
     ]
+
+
+def newest_recipe(row: list[Record]) -> list[Record]:
+    """Of one row's records, those with the data, code and settings of the newest."""
+    newest = max(row, key=lambda record: record["written"], default={})
+    return [record for record in row if record["recipe"] == newest["recipe"]]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from common.evaluation.metrics import CUTOFFS
-from common.experiments.records import Record
+from common.experiments.records import Record, newest_recipe
 from common.experiments.verdicts import judge
 
 LABELS = ("paper", "experiment", "dataset", "task", "model", "variant", "preset")
@@ -29,10 +29,7 @@ def tabulate(records: Iterable[Record]) -> pd.DataFrame:
     rows = defaultdict(list)
     for record in records:
         rows[record["row"]].append(record)
-    lines: list[dict[str, Any]] = []
-    for runs in rows.values():
-        recipe = max(runs, key=lambda run: run["written"])["recipe"]
-        lines += _lines([run for run in runs if run["recipe"] == recipe])
+    lines = [line for runs in rows.values() for line in _lines(newest_recipe(runs))]
     return pd.DataFrame(lines, columns=COLUMNS)
 
 

@@ -16,7 +16,13 @@ from common.data.sources import DataOptions, is_named, open_dataset
 from common.errors import InputError
 from common.experiments.placement import Placement
 from common.experiments.plan import Cell
-from common.experiments.records import Record, read_records, write_json
+from common.experiments.records import (
+    Record,
+    newest_recipe,
+    read_record,
+    read_records,
+    write_json,
+)
 from common.experiments.results import tabulate
 from common.experiments.workers import Call, Finished
 from common.files import write_table
@@ -89,12 +95,21 @@ def execute(
             outcome = finished_outcome(placement, out) or placement.job.run(
                 out / "models" / f"{key}.keras", progress
             )
-            record = placement.labels | {"written": time.time(), "outcome": outcome}
-            placement.path(out).parent.mkdir(parents=True, exist_ok=True)
-            write_json(placement.path(out), record)
-            return record
+            return _record(placement, outcome, out)
     except Timeout:
         return None
+
+
+def _record(placement: Placement, outcome: Record, out: Path) -> Record:
+    """Written if it is new, or to put it ahead of its row's runs of another recipe."""
+    path, record = placement.path(out), placement.labels | {"outcome": outcome}
+    row = [read_record(p) for p in path.parent.glob(f"[!.]*.{record['row']}.json")]
+    if current := [r for r in newest_recipe(row) if r | record == r]:
+        return current[0]
+    record["written"] = time.time()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_json(path, record)
+    return record
 
 
 def run_all(

@@ -10,7 +10,7 @@ import pandas as pd
 
 from common.arrays import Ints
 from common.errors import InputError
-from common.files import as_ids, atomic_path
+from common.files import as_ids, atomic_path, check_output
 from common.models.network import ITEM, USER, Network
 
 
@@ -42,10 +42,13 @@ class NetworkWithIds(Network):
         """The Keras loss, with raw IDs allowed."""
         return super().evaluate(*self._examples(x, y), *args, **kwargs)
 
-    def save(self, filepath: str | Path, *args: Any, **kwargs: Any) -> None:
-        """As in Keras, but a failed save leaves an earlier file whole."""
+    def save(self, filepath: str | Path, overwrite: bool = True, **kwargs: Any) -> None:
+        """As in Keras, but only as `.keras`; a failed save harms no earlier file."""
+        check_output(Path(filepath), (".keras",))
+        if not overwrite and Path(filepath).exists():
+            raise InputError(f"{filepath} exists. Choose another name.")
         with atomic_path(Path(filepath)) as scratch:
-            super().save(scratch, *args, **kwargs)
+            super().save(scratch, **kwargs)
 
     def export(self, filepath: str | Path, *args: Any, **kwargs: Any) -> None:
         """A SavedModel whose `serve(user, item)` takes IDs as text.

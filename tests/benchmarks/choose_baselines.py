@@ -21,12 +21,15 @@ from common.papers import BASELINE, load_paper
 from common.tuning import tune
 
 TRIALS = 4
+MINUTES_PER_TRIAL = 1
 
 
 def choose(cell, dataset, journal):
     # Under another name, so that the first trial is the defaults.
     unnamed = replace(dataset, name="")
-    config = cell.entry.configure(BASELINE, unnamed, cell.task, {})
+    capped = "max_minutes" in cell.entry.model.config_class.model_fields
+    settings = {"max_minutes": MINUTES_PER_TRIAL} if capped else {}
+    config = cell.entry.configure(BASELINE, unnamed, cell.task, settings)
     origin = Origin(cell.entry.name, BASELINE, 0)
     return tune(
         Recipe(cell.entry, unnamed, cell.task, config, origin),

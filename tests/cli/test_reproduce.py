@@ -55,7 +55,7 @@ def test_finished_runs_are_kept_and_stale_ones_redone(cli, own, tables):
     assert not Path("results").exists()
     cli(*QUICK, "--model", "mean")
     written = {
-        path: path.stat().st_mtime_ns for path in Path("results/models").iterdir()
+        path: path.stat().st_mtime_ns for path in Path("results").rglob("*seed*.*")
     }
     assert (remaining(), remaining("--repeats", 3)) == (
         "0 of 4 runs remain.",

@@ -42,7 +42,7 @@ CASES = {
         "sfrrg",
         "rating",
         "paper",
-        SUBGRAPHS | {"readout": "sortpool", "sorted_nodes": 16},
+        SUBGRAPHS | {"readout": "sortpool", "sorted_nodes": 16, "learning_rate": 0.003},
     ),
     "gc-mc": ("gc-mc", "rating", None, {"epochs": 100, "hidden_width": 50}),
     "ngcf": ("ngcf", "rating", None, SMALL),

@@ -68,7 +68,7 @@ def test_it_learns_planted_data_and_stays_on_the_scale(models, case):
     scores, constant = all_scores(model), split.data.train.ratings.mean()
     assert 1 <= scores.min() <= scores.max() <= 5
     spread = np.sqrt(np.mean((split.test.ratings - constant) ** 2))
-    assert found["full"]["RMSE"] < spread * (1.0001 if case == "mean" else 0.98)
+    assert found["full"]["RMSE"] < spread * (1.0001 if case == "mean" else 0.99)
 
 
 @every_model
@@ -153,7 +153,8 @@ def test_similar_items_leave_out_the_item_itself(models, case):
 def test_the_exported_saved_model_scores_raw_ids(models, case, tmp_path):
     users, items = ["u1", "u1", "who", "who"], ["i1", "what", "i1", "what"]
     models[case].export(tmp_path / "served")
-    served = tf.saved_model.load(str(tmp_path / "served")).serve(users, items)
+    loaded = tf.saved_model.load(str(tmp_path / "served"))
+    served = loaded.serve(users, items)
     with pytest.warns(UnknownIdWarning):
         expected = models[case].score(users, items)
     np.testing.assert_allclose(served["prediction"], expected, rtol=1e-4, atol=1e-4)

@@ -66,8 +66,10 @@ class SFRRGConfig(TrainingConfig):
     """On the readout."""
     product: bool = False
     """Whether the readout also holds h_u ⊙ h_v."""
+    shortcut: bool = False
+    """Whether the output also reads the readout directly."""
     l2: NonNegativeFloat = 0.0
-    """On the ID vectors."""
+    """On every weight but the biases."""
 
     @model_validator(mode="after")
     def _options_fit_the_scope(self) -> Self:

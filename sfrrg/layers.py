@@ -8,7 +8,7 @@ from spektral.layers.convolutional.conv import Conv
 
 from common.arrays import Tensor
 from common.nn.backend import sparse_dot
-from common.nn.base import register
+from common.nn.base import l2_penalty, register
 from sfrrg.graphs import relation_counts
 
 if not issubclass(Conv, keras.layers.Layer):
@@ -32,9 +32,11 @@ class RelationalConv(Conv):
         relations: int,
         aggregation: str = "mean",
         activation: str | None = "tanh",
+        l2: float = 0.0,
         **kwargs: Any,
     ) -> None:
         super().__init__(activation=activation, **kwargs)
+        self.l2, self.kernel_initializer = l2, keras.initializers.GlorotUniform()
         self.channels, self.relations, self.aggregation = (
             channels,
             relations,
@@ -43,14 +45,18 @@ class RelationalConv(Conv):
 
     @property
     def config(self) -> dict[str, Any]:
-        keys = ("channels", "relations", "aggregation")
+        keys = ("channels", "relations", "aggregation", "l2")
         return {key: getattr(self, key) for key in keys}
 
     def build(self, input_shape: Any) -> None:
-        features = input_shape[0][-1]
-        self.self_kernel = self.add_weight(name="W_0", shape=(features, self.channels))
-        self.kernel = self.add_weight(
-            name="W_r", shape=(self.relations * features, self.channels)
+        self.self_kernel, self.kernel = (
+            self.add_weight(
+                name=name,
+                shape=(count * input_shape[0][-1], self.channels),
+                initializer=self.kernel_initializer,
+                regularizer=l2_penalty(self.l2),
+            )
+            for name, count in (("W_0", 1), ("W_r", self.relations))
         )
         self.bias = self.add_weight(
             name="b", shape=(self.channels,), initializer="zeros"

@@ -1,5 +1,6 @@
 """SFRRG: preprint 202302.0196, preprints.org, 2023."""
 
+from functools import partial
 from typing import Any
 
 import keras
@@ -10,7 +11,7 @@ from common.data.dataset import TrainingData
 from common.memory import require_memory
 from common.models.network import ITEM, USER
 from common.models.scorers import PairScorer, Scorer
-from common.nn.base import register
+from common.nn.base import l2_penalty, register
 from common.training.objectives import Objective, pointwise
 from sfrrg.config import SFRRGConfig
 from sfrrg.features import feature_graph, item_features
@@ -64,8 +65,11 @@ class SFRRG(InductiveRecommender):
             g = subgraph_readout(config, subgraphs, user, item)
         if config.dropout:
             g = keras.layers.Dropout(config.dropout, name="dropout")(g)
-        hidden = keras.layers.Dense(config.hidden_width, "relu", name="hidden")(g)
-        return keras.layers.Dense(1, name="r")(hidden)
+        dense = partial(keras.layers.Dense, kernel_regularizer=l2_penalty(config.l2))
+        hidden = dense(config.hidden_width, "relu", name="hidden")(g)
+        if config.shortcut:
+            hidden = keras.layers.Concatenate(name="shortcut")([hidden, g])
+        return dense(1, name="r")(hidden)
 
     def objective(self) -> Objective:
         config = self.settings

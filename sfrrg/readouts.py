@@ -28,7 +28,7 @@ def global_readout(
     states = []
     for depth, width in enumerate(config.widths, 1):
         layer = RelationalConv(
-            width, relations, config.aggregation, name=f"rgcn_{depth}"
+            width, relations, config.aggregation, l2=config.l2, name=f"rgcn_{depth}"
         )
         states.append(x := layer([x, *edges]))
     h = keras.layers.Concatenate(name="h")(states)
@@ -46,6 +46,7 @@ def subgraph_readout(
             width,
             len(subgraphs.levels) + 1,
             config.aggregation,
+            l2=config.l2,
             targets_only=depth == len(config.widths) and config.readout == "concat",
             name=f"rgcn_{depth}",
         )

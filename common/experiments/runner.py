@@ -28,7 +28,7 @@ from common.experiments.workers import Call, Finished
 from common.files import write_table
 
 log = logging.getLogger(__name__)
-# Seeding and sessions are global in Keras, and Dask workers may have many threads.
+# Sessions are global in Keras, and Dask workers may have many threads.
 _one_at_a_time = threading.Lock()
 
 

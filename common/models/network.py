@@ -20,6 +20,7 @@ from common.models.provenance import Course, Origin
 from common.models.scorers import EmbeddingScorer, Parts, Scorer
 from common.nn.backend import compiled
 from common.nn.link import Link
+from common.nn.seeding import seed_network
 
 USER, ITEM = "user_index", "item_index"
 
@@ -87,7 +88,6 @@ class Network(keras.Model):
             )
         if not cls.uses_attributes:
             data = replace(data, attributes=(), friends=data.friends[:0])
-        keras.utils.set_random_seed(origin.seed)
         inputs = {
             name: keras.Input((), dtype="int32", name=name) for name in (USER, ITEM)
         }
@@ -99,6 +99,7 @@ class Network(keras.Model):
         if like := given.get("like"):
             link = Link.from_config(like.get_layer("prediction").get_config())
         model = cls(inputs, link(raw), name=cls.__name__)
+        seed_network(model, origin.seed)
         model.data, model.settings, model.origin = data, config, origin
         model.course, model._cache = Course(data.shape), _Cache()
         return model

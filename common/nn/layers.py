@@ -43,10 +43,11 @@ class Embedding(Layer):
         self.count, self.units, self.spread = count, units, spread
         self.l2, self.whole = l2, whole
         require_parameters(count, units)
+        self.kernel_initializer = keras.initializers.RandomNormal(stddev=spread)
         self.rows = self.add_weight(
             name="rows",
             shape=(count, units),
-            initializer=keras.initializers.RandomNormal(stddev=spread),
+            initializer=self.kernel_initializer,
             regularizer=l2_penalty(l2),
         )
 
@@ -66,10 +67,11 @@ class Projection(Layer):
         super().__init__(**kwargs)
         self.matrix, self.units, self.l2 = matrix, units, l2
         require_parameters(matrix.shape[1], units)
+        self.kernel_initializer = keras.initializers.LecunUniform()
         self.kernel = self.add_weight(
             name="kernel",
             shape=(matrix.shape[1], units),
-            initializer="lecun_uniform",
+            initializer=self.kernel_initializer,
             regularizer=l2_penalty(l2),
         )
 

@@ -117,7 +117,7 @@ class CFN(TrainedRecommender):
             {"code": code, "other": self.get_layer(other).output},
             self.get_layer("output").output,
         )
-        seeds = keras.random.SeedGenerator()
+        seeds = keras.random.SeedGenerator(self.origin.seed)
         counts = (
             self.data.train.user_counts() if by_user else self.data.train.item_counts()
         )

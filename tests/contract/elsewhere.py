@@ -1,5 +1,6 @@
 """The half of the contract that runs in other processes: `ACTION FOLDER CASE...`."""
 
+import random
 import sys
 from pathlib import Path
 
@@ -14,6 +15,7 @@ if __name__ == "__main__":
     action, folder, *cases = sys.argv[1:]
     for case in reversed(cases):
         if action == "retrain":
+            random.seed(case)  # No global generator may matter.
             model = train_case(case, other_test_rows=True)
         else:
             model = keras.saving.load_model(Path(folder, f"{case}.keras"))

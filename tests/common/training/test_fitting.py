@@ -1,3 +1,5 @@
+import random
+
 import keras
 import numpy as np
 import pytest
@@ -88,3 +90,13 @@ def test_progress_shows_within_the_first_epoch(capsys, monkeypatch):
     )
     assert "label" in shown[0].err
     assert not shown[0].out
+
+
+def test_training_neither_reads_nor_seeds_the_global_generator():
+    data, scores, after = planted_split("rating").data, [], []
+    for state in (1, 2):
+        random.seed(state)
+        scores.append(all_scores(trained("ngcf", data, epochs=1)))
+        after.append(random.random())
+    np.testing.assert_array_equal(*scores)
+    assert after[0] != after[1]

@@ -27,10 +27,12 @@ def _attributes(count: int) -> Variant:
 
 
 def _depth(layers: int) -> Variant:
-    def settings(config: EGCIConfig) -> Settings:
-        return {"mlp_depth": layers, "loss": "pointwise"}
+    # The softmax loss needs a linear head, so every depth uses the paper's losses.
+    return Variant(f"depth={layers}", {"mlp_depth": layers, "loss": "pointwise"})
 
-    return Variant(f"depth={layers}", settings)
+
+def _with_popularity(config: EGCIConfig) -> Settings:
+    return {"popularity": "log"} if config.popularity == "none" else {}
 
 
 def _width(size: int) -> Variant:
@@ -56,7 +58,10 @@ EXPERIMENTS = (
         ("rating", "topn"),
         ("coat", *HETREC),
         ("egci",),
-        (Variant("no popularity", {"popularity": "none"}), Variant()),
+        (
+            Variant("no popularity", {"popularity": "none"}),
+            Variant("", _with_popularity),
+        ),
         by_popularity=True,
     ),
 )

@@ -4,6 +4,8 @@ from common.config import Settings
 from common.data.dataset import Dataset
 from common.data.interactions import Task
 
+MOST_ATTRIBUTES = 100
+
 TABLE_3: dict[str, Settings] = {
     "movielens-2k": {
         "widths": (300, 200, 150),
@@ -36,15 +38,17 @@ def literal(dataset: Dataset, task: Task, given: Settings) -> Settings:
 
 
 def tuned(dataset: Dataset, task: Task, given: Settings) -> Settings:
-    """One recipe per task. Only batches and epochs follow the dataset's size."""
+    """One recipe per task. Only batches and the penalty follow the dataset's size."""
     rows = len(dataset.rows.usable(task))
-    shared = {
-        "widths": (128,),
+    concatenates = given.get("interaction") == "concatenation"
+    settings = {
+        "widths": (64,) if task == "rating" else (128,),
         "activation": "linear",
-        "mlp_depth": 1,
+        # A linear head on a concatenation would give every user the same list.
+        "mlp_depth": 2 if concatenates else 1,
         "neighbours": 10,
-        "self_weight": 0.5,
-        "attributes": 1000,
+        "friend_weight": 0.3,
+        "attributes": MOST_ATTRIBUTES,
         "encoding": "multi-hot",
         "item_ids": True,
         "item_ratings": True,
@@ -54,20 +58,25 @@ def tuned(dataset: Dataset, task: Task, given: Settings) -> Settings:
         "popularity": "none",
         "averaging": 0.95,
         "learning_rate": 0.005,
-        "l2": 1 / rows,
+        "batch_size": max(16, rows // 32),
+        "l2": (5 if task == "rating" else 0.1) / max(rows, 1000),
         "patience": 5,
     }
-    if task == "rating":
-        return shared | {
-            "batch_size": max(16, rows // 32),
-            "l2": 5 / rows,
-            "widths": (64,),
-        }
-    return shared | {
+    deep = concatenates or str(given.get("mlp_depth", 1)) != "1"
+    if (
+        task == "rating"
+        or given.get("loss", "pointwise" if deep else "softmax") != "softmax"
+    ):
+        return settings
+    return settings | {
         "loss": "softmax",
-        "batch_size": max(16, len(dataset.user_ids) // 8),
-        "validate_every": 5,
+        "mask_visible": True,
+        "dropout": 0.3,
+        "learning_rate": 0.01,
+        "batch_size": min(max(16, len(dataset.user_ids) // 8), 4096),
         "epochs": 300,
+        "validate_every": 5,
+        "patience": 3,
     }
 
 

@@ -35,14 +35,19 @@ def tuned(dataset: Dataset, task: Task, given: Settings) -> Settings:
         return settings
     return {
         **settings,
-        "widths": (32, 32),
-        "aggregation": "degree",
+        "widths": (64,),
+        "aggregation": "degree-sqrt",
         "id_width": 32,
-        "id_dropout": 0.2,
-        "l2": 1 / len(dataset.rows.usable(task)),
+        "id_dropout": 0.4,
+        "l2": 8 / max(len(dataset.rows.usable(task)), 8000),
         "product": True,
-        "dropout": 0.1,
-        "learning_rate": 0.003,
+        "shortcut": True,
+        "hidden_width": 16,
+        "dropout": 0.3,
+        "schedule": "constant",
+        "averaging": 0.95,
+        "patience": 4,
+        "learning_rate": 0.005,
     }
 
 

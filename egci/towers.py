@@ -7,6 +7,7 @@ import scipy.sparse as sp
 
 from common.arrays import Tensor
 from common.data.dataset import TrainingData
+from common.memory import require_activations
 from common.nn.base import l2_penalty
 from common.nn.layers import Bias, Embedding, Rows
 from common.nn.matrix import SparseTable, Table, matrix_of
@@ -37,6 +38,7 @@ def tower(
         config, data, rows.matrix(), users, not (ids or (ratings and varying))
     )
 
+    require_activations(graph.edges.shape[0], 2 * sum(config.widths), "nodes")
     width, cells, terms = config.widths[0], [own, other], []
     propagated = (
         not (ratings or ids) and attributes is not None and attributes.shape[1] <= width

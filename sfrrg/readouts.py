@@ -3,6 +3,7 @@
 import keras
 
 from common.arrays import Floats, Tensor
+from common.memory import require_activations
 from common.nn.layers import Embedding, Rows
 from common.nn.matrix import Table
 from sfrrg.config import SFRRGConfig
@@ -20,6 +21,8 @@ def global_readout(
         graph.pairs.shape,
         len(graph.levels) + 1,
     )
+    inputs = features.shape[1] + config.id_width + sum(config.widths[:-1])
+    require_activations(sum(shape), relations * inputs + sum(config.widths), "nodes")
     x = NodeFeatures(Table.of(features), shape[0], name="x")(user)
     if config.degree_inputs:
         x = Degrees(relations, name="degrees")([x, *edges])

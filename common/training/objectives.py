@@ -12,6 +12,7 @@ from common.arrays import Tensor
 from common.data.interactions import Interactions
 from common.data.sampling import Negatives
 from common.errors import InputError
+from common.memory import require_activations, require_memory
 from common.models.network import ITEM, USER, Network
 
 Batch: TypeAlias = dict[str, Tensor]
@@ -70,6 +71,8 @@ def pointwise(
 ) -> Objective:
     """Squared error on ratings, or cross-entropy with negatives drawn each epoch."""
     network, rows = model.raw_network(), model.data.train
+    width = sum(side.shape[-1] for side in model.outputs_of("e_u", "e_i").values())
+    require_activations(min(batch_size, len(rows) * (1 + negatives)), width, "pairs")
 
     def raw(batch: Batch) -> Tensor:
         return network(indices(batch), training=True)[:, 0]
@@ -85,6 +88,10 @@ def pointwise(
         )
 
     sampler, open_rows = _with_negatives(rows)
+    count = len(rows) * (1 + negatives)
+    require_memory(
+        48 * count, f"An epoch of {count:,} examples", "Set fewer negatives."
+    )
     negative_users = np.repeat(open_rows.users, negatives)
     users = np.concatenate([rows.users, negative_users])
     labels = (np.arange(len(users)) < len(rows)).astype(np.float32)

@@ -7,24 +7,22 @@ from typing import Annotated, Any, ClassVar
 
 import keras
 import numpy as np
-import scipy.optimize
 import scipy.sparse as sp
 from keras import ops
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
-from common.arrays import Floats, Ints, Tensor
+from common.arrays import Floats, Tensor
 from common.config import Around, Penalties
 from common.data.biases import Biases, fit_biases
 from common.data.dataset import TrainingData
 from common.data.interactions import Interactions
-from common.evaluation.ranking import blocks
-from common.graphs import scale_rows
 from common.models.solved import PenaltyConfig, RowRecommender
 from common.nn.base import Layer, register
 from common.nn.layers import Pick
 from common.nn.link import Link
 from common.nn.matrix import SparseTable, Table
 from egci.baselines.meta_paths import path_similarities
+from egci.baselines.path_weights import product_at, user_weights
 
 WEIGHT_ROWS = 5
 """Every fifth training row fits the path weights, on paths built without it."""
@@ -100,8 +98,8 @@ class SemRec(RowRecommender):
         residuals, rated = known.matrix(biases.residuals(known)), known.matrix()
         means = np.stack(
             [
-                _at(path, residuals, targets)
-                / (_at(path, rated, targets) + config.shrinkage)
+                product_at(path, residuals, targets)
+                / (product_at(path, rated, targets) + config.shrinkage)
                 for path in similar(known)
             ],
             axis=1,
@@ -109,7 +107,7 @@ class SemRec(RowRecommender):
         problem = (means / spread, biases.residuals(targets) / spread, targets.users)
         similarities, biases = similar(data.train), fit_biases(data.train)
         for penalty in config.penalty:
-            weights = _user_weights(*problem, similarities, penalty, config.epochs)
+            weights = user_weights(*problem, similarities, penalty, config.epochs)
             yield Solution(biases, similarities, weights)
 
     @classmethod
@@ -143,53 +141,3 @@ class SemRec(RowRecommender):
         return Pick(name="score")(
             [keras.layers.Add(name="scores")([means, offsets]), item]
         )
-
-
-def _at(left: sp.csr_array, right: sp.csr_array, pairs: Interactions) -> Floats:
-    """Entries of left · right, whose rows are formed a block at a time."""
-    found = [np.zeros(0)]
-    for block in blocks(np.unique(pairs.users), right.shape[1]):
-        part = pairs[slice(*np.searchsorted(pairs.users, [block[0], block[-1] + 1]))]
-        product = right.T @ left[block].T.toarray()
-        found.append(product[part.items, np.searchsorted(block, part.users)])
-    return np.concatenate(found)
-
-
-def _user_weights(
-    means: Floats,
-    targets: Floats,
-    users: Ints,
-    similarities: list[sp.csr_array],
-    penalty: float,
-    iterations: int,
-) -> Floats:
-    """Non-negative weights, pulled toward similar users' and toward one shared set."""
-    shape = (similarities[0].shape[0], len(similarities))
-    ridge = np.eye(shape[1])
-    shared = scipy.optimize.nnls(
-        np.vstack([means, ridge]), np.append(targets, 0 * ridge[0])
-    )[0]
-    owners = sp.csr_array(
-        (np.ones(len(users)), (users, np.arange(len(users)))), (shape[0], len(users))
-    )
-    averages = [scale_rows(similarity) for similarity in similarities]
-
-    def cost(flat: Floats) -> tuple[float, Floats]:
-        change = flat.reshape(shape) - shared
-        errors = np.sum((change + shared)[users] * means, axis=1) - targets
-        value = errors @ errors + 0.1 * penalty * np.square(change).sum()
-        slope = owners @ (errors[:, None] * means) + 0.1 * penalty * change
-        for path, average in enumerate(averages):
-            gap = change[:, path] - average @ change[:, path]
-            value += penalty * gap @ gap
-            slope[:, path] += penalty * (gap - average.T @ gap)
-        return value, 2 * slope.ravel()
-
-    return scipy.optimize.minimize(
-        cost,
-        np.tile(shared, shape[0]),
-        jac=True,
-        method="L-BFGS-B",
-        bounds=scipy.optimize.Bounds(0, np.inf),
-        options={"maxiter": iterations},
-    ).x.reshape(shape)

@@ -3,7 +3,6 @@
 from typing import Any, ClassVar
 
 import keras
-from keras import ops
 from keras.layers import Dense, add, concatenate, subtract
 from pydantic import PositiveFloat, PositiveInt
 
@@ -12,11 +11,13 @@ from common.baselines import BatchedConfig
 from common.config import Around, Share, Width
 from common.data.dataset import TrainingData
 from common.data.levels import nearest_level
-from common.nn.base import Layer, register
+from common.memory import require_activations
+from common.nn.base import register
 from common.nn.layers import Rows
 from common.nn.link import Link
 from common.nn.matrix import SparseTable
 from common.training.objectives import Objective, indices
+from sfrrg.baselines.cells import Cells, Means
 from sfrrg.baselines.classes import Expectation, cross_entropy
 from sfrrg.config import Levels
 from sfrrg.inductive import InductiveRecommender
@@ -49,69 +50,6 @@ class FEAEConfig(BatchedConfig):
 
 
 @register
-class Cells(Layer):
-    """The training ratings: one-hot level, user, item, and a weight for pooling."""
-
-    def __init__(
-        self, matrix: SparseTable, levels: list[float], most: int, **kwargs: Any
-    ) -> None:
-        super().__init__(**kwargs)
-        self.matrix, self.levels, self.most = matrix, list(levels), most
-        self.seeds = keras.random.SeedGenerator()
-
-    def call(self, pair: list[Tensor], training: bool = False) -> list[Tensor]:
-        matrix = self.matrix
-        visible = matrix.without(*pair) if training else ops.ones((matrix.entries,))
-        columns = [
-            matrix.values.value,
-            matrix.indices[:, 0],
-            matrix.indices[:, 1],
-            visible,
-        ]
-        if training and matrix.entries > self.most:
-            sample = keras.random.randint(
-                (self.most,), 0, matrix.entries, seed=self.seeds
-            )
-            columns = [ops.take(column, sample) for column in columns]
-        return [
-            ops.one_hot(ops.cast(columns[0], "int32"), len(self.levels)),
-            *columns[1:],
-        ]
-
-    def compute_output_spec(
-        self, pair: list[Tensor], training: bool = False
-    ) -> list[Tensor]:
-        kinds = ("int32", "int32", "float32")
-        levels = keras.KerasTensor((None, len(self.levels)))
-        return [levels, *(keras.KerasTensor((None,), kind) for kind in kinds)]
-
-
-@register
-class Means(Layer):
-    """Cells (cells, n) → their means by user, by item, and overall."""
-
-    def __init__(self, shape: list[int], **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        self.shape = list(shape)
-
-    def call(self, inputs: list[Tensor]) -> list[Tensor]:
-        x, *sides, weights = inputs
-        sums, counts = (
-            [
-                ops.segment_sum(v, side, size)
-                for side, size in zip(sides, self.shape, strict=True)
-            ]
-            for v in (x * weights[:, None], weights[:, None])
-        )
-        for totals in (sums, counts):
-            totals.append(ops.sum(totals[0], axis=0, keepdims=True))
-        return [a / ops.maximum(b, 1) for a, b in zip(sums, counts, strict=True)]
-
-    def compute_output_shape(self, input_shape: Any) -> list[tuple[None, int]]:
-        return [(None, input_shape[0][-1])] * 3
-
-
-@register
 class FEAE(InductiveRecommender):
     """Exchangeable layers encode the ratings to user and item codes, and back.
 
@@ -137,6 +75,7 @@ class FEAE(InductiveRecommender):
             data.train,
             cls.levels_for(config.levels, data, given.get("like")),
         )
+        require_activations(len(rows), 4 * config.width, "ratings")
         matrix = SparseTable.of(rows.matrix(nearest_level(rows.ratings, levels)))
         cells, *places = Cells(matrix, levels, config.cells, name="graph")([user, item])
         means = Means(list(data.shape), name="means")

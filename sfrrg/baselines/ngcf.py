@@ -11,6 +11,7 @@ from common.baselines import FactorConfig
 from common.config import Around, Share, Width, Widths
 from common.data.dataset import TrainingData
 from common.graphs import scale_rows
+from common.memory import require_activations
 from common.models.trained import TrainedRecommender
 from common.nn.base import register
 from common.nn.layers import Embedding, InnerProduct, Product, Rows, bias_terms
@@ -49,6 +50,7 @@ class NGCF(TrainedRecommender):
         **given: Any,
     ) -> Tensor:
         rows, nodes, l2 = data.train.matrix(), sum(data.shape), config.l2(data)
+        require_activations(nodes, 4 * sum(config.widths), "nodes")
         edges = sp.block_array([[None, rows], [rows.T, None]]) + sp.eye_array(nodes)
         mean = Product(SparseTable.of(scale_rows(edges)), name="A")
         x = Embedding(nodes, config.width, 0.03, l2, whole=True, name="E")(user)

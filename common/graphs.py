@@ -15,6 +15,9 @@ from common.evaluation.ranking import (
     join,
 )
 
+GROUP_ROWS = 20_000
+EXACT_WORK = 1e9
+
 Similarity = Callable[[Floats, Floats, Floats], Floats]
 """From two rows' inner product and their two squared norms."""
 
@@ -59,7 +62,24 @@ def overlap_blocks(rows: sp.csr_array) -> Iterator[tuple[Ints, Floats | sp.csr_a
 def nearest(
     rows: sp.csr_array, count: int, similarity: Similarity, threshold: float = 0.0
 ) -> sp.csr_array:
-    """Each row's `count` most similar other rows, of those above `threshold`."""
+    """Each row's `count` most similar other rows, of those above `threshold`.
+
+    Where most of very many rows overlap, an exact search would be quadratic. A row
+    then searches a random group of up to `GROUP_ROWS`.
+    """
+    size = rows.shape[0]
+    if size <= GROUP_ROWS or overlap_work(rows) <= EXACT_WORK:
+        return _nearest(rows, count, similarity, threshold)
+    order = np.random.default_rng(0).permutation(size)
+    groups = np.array_split(order, -(-size // GROUP_ROWS))
+    graphs = [_nearest(rows[group], count, similarity, threshold) for group in groups]
+    place = np.argsort(order)
+    return sp.csr_array(sp.block_diag(graphs, "csr")[place][:, place])
+
+
+def _nearest(
+    rows: sp.csr_array, count: int, similarity: Similarity, threshold: float
+) -> sp.csr_array:
     norms = np.maximum(rows.multiply(rows).sum(axis=1), 1e-12).astype(np.float32)
     parts = []
     for block, overlap in overlap_blocks(rows):
@@ -71,17 +91,19 @@ def nearest(
             parts.append(best_entries(left[kept], right[kept], values[kept], count, 0))
         else:
             values = similarity(overlap, norms[block, None], norms)
-            parts.append(nearest_cells(values, block, count, threshold))
-    return as_graph(join(parts), rows.shape[0])
+            parts.append(_nearest_cells(values, block, count, threshold))
+    return _as_graph(join(parts), rows.shape[0])
 
 
-def nearest_cells(values: Floats, block: Ints, count: int, threshold: float) -> Ranking:
+def _nearest_cells(
+    values: Floats, block: Ints, count: int, threshold: float
+) -> Ranking:
     """The best cells of a dense block of similarities, off the diagonal."""
     values[np.arange(len(block)), block] = -np.inf
     np.putmask(values, values <= threshold, -np.inf)
     return best_cells(values, block, count, seed=0)
 
 
-def as_graph(edges: Ranking, nodes: int) -> sp.csr_array:
+def _as_graph(edges: Ranking, nodes: int) -> sp.csr_array:
     weights = edges.scores.astype(np.float32)
     return sp.csr_array((weights, (edges.rows, edges.columns)), (nodes, nodes))

@@ -43,3 +43,16 @@ def test_large_sparse_graphs_take_little_memory():
     tracemalloc.stop()
     assert min(edges) > 50_000
     assert peak < 300e6
+
+
+def test_very_many_overlapping_rows_search_within_groups(monkeypatch):
+    monkeypatch.setattr(graphs, "GROUP_ROWS", 40)
+    monkeypatch.setattr(graphs, "EXACT_WORK", 0)
+    rows = np.random.default_rng(0).random((120, 30)) < 0.5
+    found = graphs.nearest(sp.csr_array(rows, dtype=np.float32), 3, graphs.cosine)
+    assert sp.csgraph.connected_components(found)[0] == 3
+    assert np.diff(found.indptr).tolist() == [3] * 120
+    expected = 1 - cdist(rows, rows, "cosine")
+    np.testing.assert_allclose(
+        found.tocoo().data, expected[found.tocoo().coords], atol=1e-6
+    )

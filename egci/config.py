@@ -31,6 +31,9 @@ class EGCIConfig(TrainingConfig):
     negatives: PositiveInt = 1
     """Per positive, in Eq. 11."""
 
+    precision: Literal["float32", "mixed"] = "float32"
+    """`mixed` multiplies by dense adjacency matrices in bfloat16."""
+
     normalised: bool = True
     """Whether A is D^-½ A D^-½. The paper prints no normalisation."""
     attributes: NonNegativeInt = 3

@@ -31,9 +31,9 @@ class Adjacency(Layer):
         self.edges, self.spread, self.collect = edges, spread, collect
 
     @classmethod
-    def of(cls, graph: Graph, name: str) -> Self:
-        parts = (graph.edges, graph.spread, graph.collect)
-        return cls(*(matrix_of(part) for part in parts if part is not None), name=name)
+    def of(cls, graph: Graph, name: str, floats: str) -> Self:
+        factors = (matrix_of(f) for f in (graph.spread, graph.collect) if f is not None)
+        return cls(matrix_of(graph.edges, floats), *factors, name=name)
 
     def call(self, x: Tensor, nodes: Tensor | None = None) -> Tensor:
         product = self.edges.dot(x, nodes)

@@ -65,9 +65,9 @@ def tower(
         terms.append(embedding(own))
     x = keras.layers.Add(name=f"F_{side}_W0")(terms) if len(terms) > 1 else terms[0]
     nodes = Table.of(graph.nodes, f"nodes_{side}")(own)
-    return _convolve(
-        side, config, Adjacency.of(graph, f"A_{side}"), x, nodes, propagated
-    )
+    floats = "bfloat16" if config.precision == "mixed" else "float32"
+    adjacency = Adjacency.of(graph, f"A_{side}", floats)
+    return _convolve(side, config, adjacency, x, nodes, propagated)
 
 
 def _graph(

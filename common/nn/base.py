@@ -40,7 +40,12 @@ class Layer(keras.layers.Layer):
     ) -> keras.Variable:
         """A weight that is saved with the model but never trained."""
         return self.add_weight(
-            name=name, shape=shape, dtype=dtype, initializer="zeros", trainable=False
+            name=name,
+            shape=shape,
+            dtype=dtype,
+            initializer="zeros",
+            trainable=False,
+            autocast=False,
         )
 
 

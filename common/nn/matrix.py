@@ -25,8 +25,10 @@ class Table(Layer):
         self.built = True
 
     @classmethod
-    def of(cls, array: np.ndarray, name: str | None = None) -> Self:
-        kind = {"f": "float32", "i": "int32", "u": "uint8"}[array.dtype.kind]
+    def of(
+        cls, array: np.ndarray, name: str | None = None, floats: str = "float32"
+    ) -> Self:
+        kind = {"f": floats, "i": "int32", "u": "uint8"}[array.dtype.kind]
         table = cls(list(array.shape), kind, name=name)
         table.values.assign(array.astype(kind, copy=False))
         return table
@@ -39,7 +41,8 @@ class Table(Layer):
 
     def dot(self, x: Tensor, rows: Tensor | None = None) -> Tensor:
         """This matrix, or some of its rows, times `x`."""
-        return ops.matmul(self.values if rows is None else self.call(rows), x)
+        matrix = self.values if rows is None else self.call(rows)
+        return ops.cast(ops.matmul(matrix, ops.cast(x, self.kind)), "float32")
 
 
 @register
@@ -115,13 +118,13 @@ class SparseTable(Layer):
 Matrix = Table | SparseTable
 
 
-def matrix_of(array: np.ndarray | sp.sparray, name: str | None = None) -> Matrix:
-    """A constant in whichever layout multiplies faster."""
+def matrix_of(array: np.ndarray | sp.sparray, floats: str = "float32") -> Matrix:
+    """A constant in whichever layout multiplies faster. If dense, it holds `floats`."""
     dense = isinstance(array, np.ndarray)
     entries = np.count_nonzero(array) if dense else array.size
     if SPARSE_COST * entries < array.shape[0] * array.shape[1]:
-        return SparseTable.of(sp.csr_array(array), name)
-    return Table.of(to_dense(array).astype(np.float32, copy=False), name)
+        return SparseTable.of(sp.csr_array(array))
+    return Table.of(to_dense(array).astype(np.float32, copy=False), floats=floats)
 
 
 def to_dense(array: np.ndarray | sp.sparray) -> np.ndarray:

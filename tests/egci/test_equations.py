@@ -6,6 +6,7 @@ import pytest
 import scipy.sparse as sp
 import tensorflow as tf
 
+import egci
 from common.data.attributes import Attribute
 from common.models.network import ITEM, USER
 from common.training.objectives import TARGET
@@ -167,3 +168,14 @@ def test_a_hidden_target_does_not_reach_the_towers():
     ratings[3, 4], ratings[5, 6] = 1, 5
     np.testing.assert_allclose(outputs(True), before[0], rtol=1e-6)
     assert abs(outputs(False) - before[1]).max() > 1e-4
+
+
+def test_mixed_precision_is_close_and_survives_saving(tmp_path):
+    model, reference = model_and_reference(GRAPHS["dense"], "topn", precision="mixed")
+    model.save(tmp_path / "m.keras")
+    model, users = egci.load(tmp_path / "m.keras"), np.arange(30)
+    assert model.get_layer("A_i").edges.values.dtype == "bfloat16"
+    expected = reference.output(users, users)
+    np.testing.assert_allclose(
+        model.score(users, users), expected, atol=0.1 * expected.std()
+    )

@@ -1,8 +1,9 @@
 """The experiments of the EGCI paper, and our test of its causal claim."""
 
 from common.config import Settings
-from common.experiments.declarations import Experiment, Variant
-from egci.config import EGCIConfig
+from common.data.interactions import TASKS
+from common.experiments.declarations import Configure, Experiment, Variant
+from egci.ladder import ladder
 
 HETREC = ("lastfm", "delicious", "movielens-2k")
 RATING_MODELS = (
@@ -31,12 +32,14 @@ def _depth(layers: int) -> Variant:
     return Variant(f"depth={layers}", {"mlp_depth": layers, "loss": "pointwise"})
 
 
-def _with_popularity(config: EGCIConfig) -> Settings:
-    return {"popularity": "log"} if config.popularity == "none" else {}
+def _with_popularity(configure: Configure) -> Settings:
+    return {"popularity": "log"} if configure().popularity == "none" else {}
 
 
 def _width(size: int) -> Variant:
-    return Variant(f"width={size}", lambda c: {"widths": (size,) * len(c.widths)})
+    return Variant(
+        f"width={size}", lambda configure: {"widths": (size,) * len(configure().widths)}
+    )
 
 
 EXPERIMENTS = (
@@ -53,6 +56,7 @@ EXPERIMENTS = (
     Experiment(
         "width", ("topn",), HETREC, ("egci",), tuple(map(_width, range(50, 301, 50)))
     ),
+    *(Experiment("ladder", (t,), HETREC, ("egci",), ladder(t)) for t in TASKS),
     Experiment(
         "causal",
         ("rating", "topn"),

@@ -11,17 +11,22 @@ from common.data.splits import Split, split
 
 YARDSTICK: dict[Task, str] = {"rating": "biases", "topn": "mostpop"}
 
+Configure = Callable[..., Any]
+"""(preset = the row's own, **settings) → the config on the row's dataset."""
+
 
 @dataclass(frozen=True)
 class Variant:
     """One step of a sweep or ablation. Without a name, its modes are the rows."""
 
     name: str = ""
-    settings: Settings | Callable[[Any], Settings] = field(default_factory=dict)
-    """Changes to the preset, which may depend on the preset's config."""
+    settings: Settings | Callable[[Configure], Settings] = field(default_factory=dict)
+    """Changes to the preset, which may depend on the presets' configs."""
+    preset: str = ""
+    """The preset that it changes, if not the one asked for."""
 
-    def changes(self, config: Any) -> Settings:
-        return self.settings(config) if callable(self.settings) else self.settings
+    def changes(self, configure: Configure) -> Settings:
+        return self.settings(configure) if callable(self.settings) else self.settings
 
 
 @dataclass(frozen=True)

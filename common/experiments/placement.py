@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from common.config import Config
 from common.data.dataset import Dataset
 from common.data.registry import DATASETS
 from common.data.sources import is_named
@@ -25,9 +26,13 @@ class Placement:
     @classmethod
     def of(cls, cell: Cell, dataset: Dataset, seed: int) -> Self:
         entry, task = cell.entry, cell.task
-        base = entry.configure(cell.preset, dataset, task, cell.overrides)
-        changes = {**cell.overrides, **cell.variant.changes(base)}
-        config = entry.configure(cell.preset, dataset, task, changes)
+
+        def configure(preset: str = cell.preset, **settings: Any) -> Config:
+            return entry.configure(
+                preset, dataset, task, {**cell.overrides, **settings}
+            )
+
+        base, config = configure(), configure(**cell.variant.changes(configure))
         origin = Origin(entry.name, cell.preset, seed)
         job = Job(entry.model, config, origin, dataset, task, cell.experiment.splitter)
         row = {

@@ -97,13 +97,15 @@ def _table(
         else:
             continue
         wanted = [p for p in request.presets or ["paper"] if p in entry.presets]
-        for preset in (
-            [BASELINE] if BASELINE in entry.presets else dict.fromkeys(wanted)
-        ):
-            cells += [
-                Cell(paper, experiment, source, task, entry, variant, preset)
-                for variant in variants
-            ]
+        rows = {
+            (variant.preset or preset, variant.name): variant
+            for preset in ([BASELINE] if BASELINE in entry.presets else wanted)
+            for variant in variants
+        }
+        cells += [
+            Cell(paper, experiment, source, task, entry, variant, preset)
+            for (preset, _), variant in rows.items()
+        ]
     yardstick = by_name[YARDSTICK[task]]
     if cells and not any(cell.entry is yardstick for cell in cells):
         cells.insert(

@@ -164,3 +164,12 @@ def test_the_causal_experiment_reports_popularity_bias(cli):
     assert {"RMSE tail", "R@10 head", "popularity@10", "coverage@10"} < set(
         results["metric"]
     )
+
+
+@pytest.mark.parametrize("task", ["rating", "topn"])
+def test_the_ladder_climbs_to_tuned(task):
+    dataset = generate()
+    cells = plan([egci.PAPER], Request(["ladder"], ["generated"]))
+    *_, top, _, _ = (cell for cell in cells if cell.task == task)
+    expected = top.entry.configure("tuned", dataset, task, {})
+    assert Placement.of(top, dataset, 0).job.config == expected

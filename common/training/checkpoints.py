@@ -21,7 +21,9 @@ log = logging.getLogger(__name__)
 
 
 class Checkpoints(keras.callbacks.Callback):
-    def __init__(self, path: Path, selection: Selection, trainer: keras.Model) -> None:
+    def __init__(
+        self, path: Path, fingerprint: str, selection: Selection, trainer: keras.Model
+    ) -> None:
         super().__init__()
         self.path, self.selection = path, selection
         network = selection.network
@@ -33,7 +35,7 @@ class Checkpoints(keras.callbacks.Callback):
                 network.origin,
                 network.settings,
                 network.data.task,
-                selection.session.fingerprint,
+                fingerprint,
                 [variable.shape for variable in self._variables],
             )
         )
@@ -71,4 +73,5 @@ class Checkpoints(keras.callbacks.Callback):
             Course(**state["course"]),
             state["seconds"],
         )
+        selection.bar.clear()
         log.info("Resuming after epoch %d.", selection.course.epochs)

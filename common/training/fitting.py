@@ -45,8 +45,14 @@ class Trainer(keras.Model):
 
 def fit(network: Network, objective: Objective, session: Session) -> Course:
     """Train `network` in place, and leave it with its best weights."""
-    trainer = Trainer(network, objective)
-    selection = Selection(network, objective.steps, session)
+    with session.bar(None, network.settings.epochs * objective.steps, "step") as bar:
+        selection = Selection(network, objective.steps, bar)
+        _run(Trainer(network, objective), selection, session)
+    return selection.finish()
+
+
+def _run(trainer: Trainer, selection: Selection, session: Session) -> None:
+    network, objective = trainer.network, trainer.objective
     callbacks: list[keras.callbacks.Callback] = [selection]
     if before_epoch := objective.before_epoch:
         hook = keras.callbacks.LambdaCallback(
@@ -54,7 +60,9 @@ def fit(network: Network, objective: Objective, session: Session) -> Course:
         )
         callbacks.append(hook)
     if session.checkpoint:
-        checkpoints = Checkpoints(session.checkpoint, selection, trainer)
+        checkpoints = Checkpoints(
+            session.checkpoint, session.fingerprint, selection, trainer
+        )
         checkpoints.restore()
         callbacks.append(checkpoints)
     first, last = selection.course.epochs, network.settings.epochs
@@ -75,4 +83,3 @@ def fit(network: Network, objective: Objective, session: Session) -> Course:
             shuffle=False,
             verbose=0,
         )
-    return selection.finish()

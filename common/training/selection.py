@@ -6,13 +6,13 @@ from typing import Any
 
 import keras
 import numpy as np
+from tqdm import tqdm
 
 from common.config import TrainingConfig
 from common.errors import DivergedError
 from common.evaluation.protocols import validation_score
 from common.models.network import Network
 from common.models.provenance import Course
-from common.training.session import Session
 
 REAL_GAIN = 0.001
 """The relative gain, late in a run, that counts as still improving."""
@@ -21,23 +21,21 @@ REAL_GAIN = 0.001
 class Selection(keras.callbacks.Callback):
     """Keeps the weights that did best on validation, or the last if there is none."""
 
-    def __init__(self, network: Network, steps: int, session: Session) -> None:
+    def __init__(self, network: Network, steps: int, bar: tqdm) -> None:
         super().__init__()
-        self.network, self.steps, self.session = network, steps, session
+        self.network, self.steps, self.bar = network, steps, bar
         self.config: TrainingConfig = network.settings
         self.course = Course(network.data.shape)
         self.best_weights: list[np.ndarray] = []
         self.seconds, self.out_of_time = 0.0, False
 
     def on_train_begin(self, logs: Any = None) -> None:
-        self.bar = self.session.bar(None, self.config.epochs * self.steps, "step")
         self.bar.update(self.course.epochs * self.steps)
         self._began = time.monotonic() - self.seconds
 
     def on_train_batch_end(self, batch: int, logs: Any = None) -> None:
         self.bar.update()
         if not math.isfinite(logs["loss"]):
-            self.bar.close()
             raise DivergedError(
                 f"the loss was not finite in epoch {self.course.epochs + 1}, "
                 f"step {batch + 1}"
@@ -75,9 +73,6 @@ class Selection(keras.callbacks.Callback):
                 else f"the cap of {self.config.epochs} epochs"
             )
         return self.course
-
-    def on_train_end(self, logs: Any = None) -> None:
-        self.bar.close()
 
     def _check(self, loss: float) -> None:
         network, course = self.network, self.course

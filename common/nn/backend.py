@@ -4,6 +4,7 @@ Everything else in `common` and `egci` is written in `keras.ops`.
 """
 
 from collections.abc import Callable
+from functools import cache
 
 import keras
 from keras import ops
@@ -23,28 +24,41 @@ def sparse_dot(indices: Tensor, values: Tensor, rows: Tensor, x: Tensor) -> Tens
     if not ON_TENSORFLOW:
         terms = ops.take(x, indices[:, 1], axis=0) * values[:, None]
         return ops.segment_sum(terms, indices[:, 0], rows, sorted=True)
-    matrix = tf.raw_ops.SparseTensorToCSRSparseMatrix(
-        indices=tf.cast(indices, tf.int64),
-        values=tf.stop_gradient(values),
-        dense_shape=tf.cast(tf.stack([rows, tf.shape(x)[0]]), tf.int64),
+    product = _csr_product()(indices, tf.stop_gradient(values), rows, x)
+    product.set_shape([rows if isinstance(rows, int) else None, x.shape[1]])
+    return product
+
+
+@cache
+def _csr_product() -> Callable[..., Tensor]:
+    """Traced once: TensorFlow never frees a graph that holds a custom gradient."""
+    shapes = (
+        ([None, 2], "int32"),
+        ([None], "float32"),
+        ([], "int32"),
+        ([None] * 2, "float32"),
     )
 
-    @tf.custom_gradient
-    def product(dense: Tensor) -> tuple[Tensor, Callable[[Tensor], Tensor]]:
+    @tf.function(
+        input_signature=[tf.TensorSpec(*spec) for spec in shapes], autograph=False
+    )
+    def product(indices: Tensor, values: Tensor, rows: Tensor, x: Tensor) -> Tensor:
+        matrix = tf.raw_ops.SparseTensorToCSRSparseMatrix(
+            indices=tf.cast(indices, tf.int64),
+            values=tf.stop_gradient(values),
+            dense_shape=tf.cast(tf.stack([rows, tf.shape(x)[0]]), tf.int64),
+        )
+
         def gradient(upstream: Tensor) -> Tensor:
             # The kernel's own transposed mode adds in a varying order.
             flipped = tf.raw_ops.SparseMatrixTranspose(input=matrix, type=tf.float32)
-            return _csr_dot(flipped, tf.convert_to_tensor(upstream), dense.shape[0])
+            return tf.raw_ops.SparseMatrixMatMul(a=flipped, b=upstream)
 
-        return _csr_dot(matrix, dense, rows), gradient
+        return tf.custom_gradient(
+            lambda x: (tf.raw_ops.SparseMatrixMatMul(a=matrix, b=x), gradient)
+        )(x)
 
-    return product(tf.cast(x, tf.float32))
-
-
-def _csr_dot(matrix: Tensor, dense: Tensor, rows: Tensor) -> Tensor:
-    result = tf.raw_ops.SparseMatrixMatMul(a=matrix, b=dense)
-    result.set_shape([rows if isinstance(rows, int) else None, dense.shape[1]])
-    return result
+    return product
 
 
 def row_entries(

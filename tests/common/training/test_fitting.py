@@ -1,3 +1,4 @@
+import gc
 import random
 
 import keras
@@ -100,3 +101,13 @@ def test_training_neither_reads_nor_seeds_the_global_generator():
         after.append(random.random())
     np.testing.assert_array_equal(*scores)
     assert after[0] != after[1]
+
+
+def test_a_finished_run_leaves_no_graph_behind():
+    """A graph holds on to its model's weights, so memory would grow run by run."""
+    data, graphs = planted_split("rating").data, []
+    for _ in range(3):
+        trained("i-cfn", data, epochs=1)
+        keras.utils.clear_session()
+        graphs.append(sum(issubclass(type(x), tf.Graph) for x in gc.get_objects()))
+    assert graphs[2] <= graphs[1]

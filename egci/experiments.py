@@ -42,6 +42,11 @@ def _width(size: int) -> Variant:
     )
 
 
+CAUSAL = (
+    Variant("no popularity", {"popularity": "none"}),
+    Variant("", _with_popularity),
+)
+
 EXPERIMENTS = (
     Experiment("table4", ("rating",), HETREC, RATING_MODELS, main=True),
     Experiment("table5", ("topn",), ("delicious",), TOPN_MODELS, main=True),
@@ -57,15 +62,9 @@ EXPERIMENTS = (
         "width", ("topn",), HETREC, ("egci",), tuple(map(_width, range(50, 301, 50)))
     ),
     *(Experiment("ladder", (t,), HETREC, ("egci",), ladder(t)) for t in TASKS),
+    # Coat's test items were drawn at random, so only their ratings can be predicted.
     Experiment(
-        "causal",
-        ("rating", "topn"),
-        ("coat", *HETREC),
-        ("egci",),
-        (
-            Variant("no popularity", {"popularity": "none"}),
-            Variant("", _with_popularity),
-        ),
-        by_popularity=True,
+        "causal", ("rating",), ("coat", *HETREC), ("egci",), CAUSAL, by_popularity=True
     ),
+    Experiment("causal", ("topn",), HETREC, ("egci",), CAUSAL, by_popularity=True),
 )

@@ -24,41 +24,39 @@ def sparse_dot(indices: Tensor, values: Tensor, rows: Tensor, x: Tensor) -> Tens
     if not ON_TENSORFLOW:
         terms = ops.take(x, indices[:, 1], axis=0) * values[:, None]
         return ops.segment_sum(terms, indices[:, 0], rows, sorted=True)
-    product = _csr_product()(indices, tf.stop_gradient(values), rows, x)
+    multiply = _csr_product if tf.executing_eagerly() else _traced_csr_product()
+    product = multiply(indices, tf.stop_gradient(values), rows, tf.convert_to_tensor(x))
     product.set_shape([rows if isinstance(rows, int) else None, x.shape[1]])
     return product
 
 
 @cache
-def _csr_product() -> Callable[..., Tensor]:
+def _traced_csr_product() -> Callable[..., Tensor]:
     """Traced once: TensorFlow never frees a graph that holds a custom gradient."""
-    shapes = (
-        ([None, 2], "int32"),
-        ([None], "float32"),
-        ([], "int32"),
-        ([None] * 2, "float32"),
+    signature = [
+        tf.TensorSpec([None, 2], tf.int32),
+        tf.TensorSpec([None]),
+        tf.TensorSpec([], tf.int32),
+        tf.TensorSpec([None, None]),
+    ]
+    return tf.function(_csr_product, input_signature=signature, autograph=False)
+
+
+def _csr_product(indices: Tensor, values: Tensor, rows: Tensor, x: Tensor) -> Tensor:
+    matrix = tf.raw_ops.SparseTensorToCSRSparseMatrix(
+        indices=tf.cast(indices, tf.int64),
+        values=tf.stop_gradient(values),
+        dense_shape=tf.cast(tf.stack([rows, tf.shape(x)[0]]), tf.int64),
     )
 
-    @tf.function(
-        input_signature=[tf.TensorSpec(*spec) for spec in shapes], autograph=False
-    )
-    def product(indices: Tensor, values: Tensor, rows: Tensor, x: Tensor) -> Tensor:
-        matrix = tf.raw_ops.SparseTensorToCSRSparseMatrix(
-            indices=tf.cast(indices, tf.int64),
-            values=tf.stop_gradient(values),
-            dense_shape=tf.cast(tf.stack([rows, tf.shape(x)[0]]), tf.int64),
-        )
+    def gradient(upstream: Tensor) -> Tensor:
+        # The kernel's own transposed mode adds in a varying order.
+        flipped = tf.raw_ops.SparseMatrixTranspose(input=matrix, type=tf.float32)
+        return tf.raw_ops.SparseMatrixMatMul(a=flipped, b=upstream)
 
-        def gradient(upstream: Tensor) -> Tensor:
-            # The kernel's own transposed mode adds in a varying order.
-            flipped = tf.raw_ops.SparseMatrixTranspose(input=matrix, type=tf.float32)
-            return tf.raw_ops.SparseMatrixMatMul(a=flipped, b=upstream)
-
-        return tf.custom_gradient(
-            lambda x: (tf.raw_ops.SparseMatrixMatMul(a=matrix, b=x), gradient)
-        )(x)
-
-    return product
+    return tf.custom_gradient(
+        lambda x: (tf.raw_ops.SparseMatrixMatMul(a=matrix, b=x), gradient)
+    )(x)
 
 
 def row_entries(

@@ -64,7 +64,7 @@ def _own(source: Source, options: DataOptions) -> Dataset:
         dataset = Dataset.of(name, rows)
     else:
         table = read_items(options.items, options.columns.for_items())
-        if not table["item"].isin(rows["item"]).any():
+        if not table["item"].isin(rows["item"].unique()).any():
             raise InputError(
                 f"None of the items with attributes (such as {table['item'].iloc[0]!r})"
                 f" occurs in {name}. Check --items and --item-column."

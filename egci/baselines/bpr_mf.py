@@ -17,10 +17,10 @@ from common.training.objectives import Objective, pairwise
 class BPRConfig(BatchedConfig):
     search: ClassVar = {"learning_rate": Around(3), "l2": Around(5)}
 
-    epochs: PositiveInt = 300
-    validate_every: PositiveInt = 5
+    epochs: PositiveInt = 600
+    validate_every: PositiveInt = 20
     learning_rate: PositiveFloat = 0.01
-    averaging: Share = 0.99
+    averaging: Share = 0.999
     width: Width = 64
     l2: NonNegativeFloat = 0.005
     """On the vectors of each sampled triple."""

@@ -4,12 +4,13 @@ Each model runs in a process of its own, for two epochs, on generated long-taile
 """
 
 import argparse
-import multiprocessing
 import resource
 import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 import pandas as pd
@@ -109,8 +110,10 @@ def main():
         items.to_csv(folder / "items.csv", index=False)
         for name in options.models or entries:
             for task in entries[name].tasks:
-                with multiprocessing.get_context("spawn").Pool(1) as pool:
-                    lines[name, task] = pool.apply(in_python, (name, task, folder))
+                with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+                    lines[name, task] = pool.submit(
+                        in_python, name, task, folder
+                    ).result()
                 if not options.python_only:
                     lines[name, task] |= on_the_command_line(
                         entries[name], task, folder

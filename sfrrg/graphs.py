@@ -100,7 +100,7 @@ class Degrees(Layer):
     """`[x, weights, indices]` → x with degrees, (nodes, features + relations).
 
     The new columns are the node's share of ratings at each level, and the log of
-    their number. Eq. 8 divides those counts away, so no layer could recover them.
+    their number. Eq. 8 divides those counts away.
     """
 
     def __init__(self, relations: int, **kwargs: Any) -> None:

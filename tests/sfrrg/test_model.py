@@ -4,6 +4,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import sfrrg
+from common.data.generated import generate_tables
 from common.data.levels import level_shares, nearest_level, rating_levels
 from common.errors import InputError
 from common.models.network import ITEM, USER
@@ -85,15 +86,17 @@ def test_other_scales_are_learned(tables, scale):
                 "scope": "subgraph",
                 "subgraph_nodes": 8,
                 "widths": (16, 8),
+                "epochs": 5,
             },
         ),
         ("f-eae", {"width": 16}),
     ],
 )
 def test_a_saved_model_scores_new_users_and_items_from_history(
-    tables, tmp_path, name, settings
+    tmp_path, name, settings
 ):
-    ratings, items = tables
+    # Enough users to learn what they have in common, and not each one by heart.
+    ratings, items = generate_tables()
     sfrrg.train(ratings, name, items=items, **QUICK | settings).save(
         tmp_path / "m.keras"
     )
@@ -116,7 +119,7 @@ def test_a_saved_model_scores_new_users_and_items_from_history(
     wider = model.with_history(history, described)
     users, wanted = ["fan", "critic", "u20", "u20"], ["i0", "i0", "hit", "flop"]
     fan, critic, hit, flop = wider.score(users, wanted)
-    assert min(fan - critic, hit - flop) > 0.2
+    assert min(fan - critic, hit - flop) > 0.3
     assert wider.knows(users, wanted).all()
     assert not model.knows(users, wanted).any()
     assert not set(wider.recommend("fan", 100)["item"]) & set(known_items)

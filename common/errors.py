@@ -1,5 +1,6 @@
 """The errors that the command line reports in one line, without a traceback."""
 
+import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -14,6 +15,11 @@ class DivergedError(ArithmeticError):
 
 class UnknownIdWarning(UserWarning):
     """Some scores are fallbacks, because the model has never met their IDs."""
+
+
+def warn_of_fallback(finding: str) -> None:
+    """Warn the caller of the public function that calls this one."""
+    warnings.warn(f"{finding}; they get the fallback.", UnknownIdWarning, stacklevel=3)
 
 
 def unknown_name(kind: str, name: str, choices: Iterable[str]) -> InputError:

@@ -10,7 +10,7 @@ SUBGRAPHS = {"scope": "subgraph", "batch_size": 50, "epochs": 6, "learning_rate"
 def whole_graph_schedule(dataset: Dataset, task: Task, steps: int) -> Settings:
     """About `steps` steps, each of which convolves the whole graph once.
 
-    An epoch has 10 to 50 of them, so its time grows in proportion to the ratings.
+    An epoch has 12 to 50 of them, so its time grows in proportion to the ratings.
     """
     rows = len(dataset.rows.usable(task))
     per_epoch = min(max(rows // 16384, 12), 50)

@@ -131,10 +131,14 @@ class TrainingData:
         return self.train.shape
 
     @cached_property
+    def rows(self) -> Interactions:
+        """The training and validation rows together."""
+        return self.train + self.validation
+
+    @cached_property
     def seen(self) -> Interactions:
         """Every pair that is left out of recommendations."""
-        rows = self.train + self.validation
-        return rows + self.unrated if self.unrated else rows
+        return self.rows + self.unrated if self.unrated else self.rows
 
     @cached_property
     def seen_matrix(self) -> sp.csr_array:
@@ -168,5 +172,4 @@ class TrainingData:
 
     def merged(self) -> Self:
         """The same data with the validation rows given to training."""
-        rows = self.train + self.validation
-        return replace(self, train=rows, validation=rows[:0])
+        return replace(self, train=self.rows, validation=self.rows[:0])

@@ -70,7 +70,7 @@ def split_for_use(dataset: Dataset, task: Task, seed: int) -> TrainingData:
 def split_for_tuning(dataset: Dataset, task: Task, seed: int) -> TrainingData:
     """The training part of `split`, of which a tenth validates."""
     whole = split(dataset, task, seed)
-    rest = whole.data.train + whole.data.validation
+    rest = whole.data.rows
     train, validation = _cut(rest, TUNING_SHARE, np.random.default_rng([seed, 4]))
     return _training_data(dataset, task, train, validation, whole.test)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from common.arrays import Floats, Ints
 from common.data.sources import DataOptions, is_named, open_dataset
-from common.errors import InputError, UnknownIdWarning
+from common.errors import InputError, warn_of_fallback
 from common.evaluation.protocols import measure
 from common.files import Columns, Source
 from common.models.fallback import predict_or_fall_back, stranger_scores
@@ -49,7 +49,7 @@ def evaluate(
     unknown = (rows.users >= data.shape[0]) | (rows.items >= data.shape[1])
     if unknown.any():
         finding = f"{unknown.sum():,} of {len(rows):,} test rows have an unknown ID"
-        warnings.warn(f"{finding}; they get the fallback.", UnknownIdWarning, 2)
+        warn_of_fallback(finding)
     scores = _WithFallback(model, mode, wider.shape[1])
     found = measure(scores, wider, rows, model.origin.seed)
     sampled = {f"{name} sampled": v for name, v in found.get("sampled", {}).items()}

@@ -17,6 +17,7 @@ from common.evaluation.ranking import (
     blocks,
     join,
     require_finite,
+    span,
 )
 
 VALIDATION_CUTOFF = 20
@@ -91,7 +92,7 @@ def _measure_rankings(
     full, sampled = [], []
     for block in blocks(np.unique(test.users), test.shape[1]):
         grid = require_finite(scores.grid(block))
-        part = slice(*np.searchsorted(candidates.users, [block[0], block[-1] + 1]))
+        part = span(candidates.users, block)
         users, items = candidates.users[part], candidates.items[part]
         values = grid[np.searchsorted(block, users), items]
         sampled.append(best_entries(users, items, values, count, seed))

@@ -26,6 +26,11 @@ def blocks(rows: Ints, width: int) -> list[Ints]:
     return [rows[start : start + size] for start in range(0, len(rows), size)]
 
 
+def span(rows: Ints, block: Ints) -> slice:
+    """Where one of the `blocks` lies in sorted `rows`, which may repeat."""
+    return slice(*np.searchsorted(rows, [block[0], block[-1] + 1]))
+
+
 def join(parts: list[Ranking]) -> Ranking:
     none = np.zeros(0, np.int64)
     nothing = Ranking(none, none, none, np.zeros(0, np.float32))

@@ -125,7 +125,8 @@ def run_all(
     errors: dict[int, str] = {}
     # Runs that another runner holds are left for the second pass, which waits.
     for wait in (False, True):
-        numbers = [n for n in range(len(placements)) if n not in records | errors]
+        ended = records.keys() | errors.keys()
+        numbers = [n for n in range(len(placements)) if n not in ended]
         calls = [partial(execute, placements[n], out, progress, wait) for n in numbers]
         for index, result in dispatch(calls) if calls else ():
             number = numbers[index]

@@ -12,7 +12,7 @@ DAMPING = 5
 
 def stranger_scores(data: TrainingData) -> Floats:
     """Per item: its damped mean rating, or the share of users who have it."""
-    rows = data.train + data.validation
+    rows = data.rows
     if data.task == "topn":
         return rows.item_counts() / data.shape[0]
     return _damped_means(rows.items, rows.ratings, data.shape[1])
@@ -29,7 +29,7 @@ def predict_or_fall_back(
 
 
 def fallback(data: TrainingData, scorer: Scorer, users: Ints, items: Ints) -> Floats:
-    rows = data.train + data.validation
+    rows = data.rows
     neither = rows.ratings.mean(dtype=np.float64) if data.task == "rating" else 0.0
     scores = np.where(items >= 0, stranger_scores(data)[items], neither)
     known = users >= 0

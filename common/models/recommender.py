@@ -1,6 +1,5 @@
 """The public face of every model: raw IDs in, arrays and data frames out."""
 
-import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +8,7 @@ import pandas as pd
 from common.arrays import Flags, Floats, Ints, ranges
 from common.data.dataset import TrainingData
 from common.data.interactions import Interactions
-from common.errors import InputError, UnknownIdWarning
+from common.errors import InputError, warn_of_fallback
 from common.evaluation.protocols import rank
 from common.evaluation.ranking import best_cells, join
 from common.files import Columns, Source, as_ids
@@ -34,7 +33,7 @@ class Recommender(NetworkWithIds):
         """A prediction per pair. One ID on either side goes with all of the other."""
         user, item = self._pairs(users, items)
         if unknown := np.count_nonzero((user < 0) | (item < 0)):
-            _warn(f"{unknown:,} of {len(user):,} pairs have an unknown ID")
+            warn_of_fallback(f"{unknown:,} of {len(user):,} pairs have an unknown ID")
         return predict_or_fall_back(self.data, self.scorer(mode), user, item)
 
     def knows(self, users: Any, items: Any) -> Flags:
@@ -59,7 +58,7 @@ class Recommender(NetworkWithIds):
         lists = rank(scorer, known, data.seen_matrix, n, self.origin.seed)
         lists = lists._replace(scores=scorer.link.predictions(lists.scores))
         if strangers := len(index) - len(known):
-            _warn(f"{strangers:,} of {len(index):,} users are unknown")
+            warn_of_fallback(f"{strangers:,} of {len(index):,} users are unknown")
             top = best_cells(stranger_scores(data)[None], np.zeros(1, int), n, seed=0)
             lists = join([top._replace(rows=top.rows - 1), lists])
         first, last = np.searchsorted(lists.rows, [index, index + 1])
@@ -138,10 +137,6 @@ class Recommender(NetworkWithIds):
         if not (self._has_embeddings() and isinstance(scorer, EmbeddingScorer)):
             raise InputError(f"This {self.origin.model} model has no embeddings.")
         return scorer
-
-
-def _warn(finding: str) -> None:
-    warnings.warn(f"{finding}; they get the fallback.", UnknownIdWarning, stacklevel=3)
 
 
 def _require_count(n: int) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from keras import ops
 
 from common.arrays import Floats, Ints, Tensor
-from common.evaluation.ranking import blocks
+from common.evaluation.ranking import blocks, span
 from common.nn.backend import compiled
 from common.nn.link import Link
 
@@ -84,7 +84,7 @@ class RowScorer(Scorer):
         order = np.argsort(users, kind="stable")
         ordered, raw = users[order], np.empty(len(users), np.float32)
         for block in blocks(np.unique(users), self.item_count):
-            part = order[slice(*np.searchsorted(ordered, [block[0], block[-1] + 1]))]
+            part = order[span(ordered, block)]
             raw[part] = self.pairs(users[part], items[part])
         return raw
 

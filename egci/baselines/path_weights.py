@@ -6,7 +6,7 @@ import scipy.sparse as sp
 
 from common.arrays import Floats, Ints
 from common.data.interactions import Interactions
-from common.evaluation.ranking import blocks
+from common.evaluation.ranking import blocks, span
 from common.graphs import scale_rows
 
 
@@ -14,7 +14,7 @@ def product_at(left: sp.csr_array, right: sp.csr_array, pairs: Interactions) -> 
     """Entries of left · right, whose rows are formed a block at a time."""
     found = [np.zeros(0)]
     for block in blocks(np.unique(pairs.users), right.shape[1]):
-        part = pairs[slice(*np.searchsorted(pairs.users, [block[0], block[-1] + 1]))]
+        part = pairs[span(pairs.users, block)]
         product = right.T @ left[block].T.toarray()
         found.append(product[part.items, np.searchsorted(block, part.users)])
     return np.concatenate(found)

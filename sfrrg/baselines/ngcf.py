@@ -1,14 +1,14 @@
 """NGCF: Wang, He, Wang, Feng and Chua, "Neural Graph Collaborative Filtering"."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import keras
 import scipy.sparse as sp
-from pydantic import NonNegativeFloat, PositiveFloat
+from pydantic import NonNegativeFloat
 
 from common.arrays import Tensor
 from common.baselines import FactorConfig
-from common.config import Around, Share, Width, Widths
+from common.config import Share, Width, Widths
 from common.data.dataset import TrainingData
 from common.graphs import scale_rows
 from common.memory import require_activations
@@ -20,9 +20,6 @@ from common.training.objectives import Objective, pairwise, pointwise
 
 
 class NGCFConfig(FactorConfig):
-    search: ClassVar = {"learning_rate": Around(3), "prior": Around(5)}
-
-    learning_rate: PositiveFloat = 0.005
     prior: NonNegativeFloat = 5.0
     width: Width = 64
     widths: Widths = (64, 64, 64)

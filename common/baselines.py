@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 class BatchedConfig(TrainingConfig):
     steps_per_epoch: ClassVar[int] = 32
-    """What the `baseline` preset sets `batch_size` for, over the training rows."""
+    """What the `baseline` preset sets `batch_size` for. `task_defaults` may too."""
 
     batch_size: PositiveInt = 1024
 
@@ -53,9 +53,8 @@ def baseline_maker(chosen_file: Path) -> Callable[..., ModelEntry]:
             settings = dict(config.task_defaults.get(task, {}))
             if issubclass(config, BatchedConfig):
                 rows = len(dataset.rows.usable(task))
-                settings["batch_size"] = min(
-                    max(rows // config.steps_per_epoch, 16), 32_768
-                )
+                steps = settings.pop("steps_per_epoch", config.steps_per_epoch)
+                settings["batch_size"] = min(max(rows // steps, 16), 32_768)
             return settings | chosen.get(f"{name} {task} {dataset.name}", {})
 
         return ModelEntry(name, model, tasks, presets={BASELINE: preset}, **options)

@@ -77,6 +77,13 @@ def nearest(
     return sp.csr_array(sp.block_diag(graphs, "csr")[place][:, place])
 
 
+def strongest(graph: sp.csr_array, count: int) -> sp.csr_array:
+    """Of a graph from `nearest`, each row's `count` most similar."""
+    cells = graph.tocoo()
+    best = best_entries(cells.row, cells.col, cells.data, count, seed=0)
+    return _as_graph(best, graph.shape[0])
+
+
 def _nearest(
     rows: sp.csr_array, count: int, similarity: Similarity, threshold: float
 ) -> sp.csr_array:

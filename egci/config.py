@@ -71,12 +71,17 @@ class EGCIConfig(TrainingConfig):
     dropout: Share = 0.0
     """On h_0."""
     biases: bool = False
+    fitted_biases: bool = False
+    """With `biases` and ratings, whether they start at their least-squares values."""
     loss: Literal["pointwise", "softmax"] = "pointwise"
     """For top-N: Eq. 11, or a softmax over all items."""
     target_share: Annotated[float, Field(gt=0, le=1)] = 0.3
     """With the softmax loss, the share of a user's items predicted in a step."""
     mask_visible: bool = False
     """With the softmax loss, whether the user's other items are left out of it."""
+    score_filter: NonNegativeFloat = 0.0
+    """With the softmax loss, the weight of A_u R + R A_iᵀ in a score."""
+    filter_neighbours: Annotated[int, Field(ge=1, le=1000)] = 50
 
     @property
     def linear_head(self) -> bool:
@@ -89,4 +94,6 @@ class EGCIConfig(TrainingConfig):
                 "loss=softmax needs mlp_depth=1 and interaction=product; set "
                 "loss=pointwise for a deeper head"
             )
+        if self.score_filter and self.loss != "softmax":
+            raise ValueError("score_filter needs loss=softmax")
         return self

@@ -7,9 +7,18 @@ import pandas as pd
 import scipy.sparse as sp
 
 from common.arrays import Floats, Ints
-from common.graphs import cosine, nearest, overlap_blocks, overlap_work, scale_rows
+from common.data.dataset import TrainingData
+from common.graphs import (
+    cosine,
+    nearest,
+    overlap_blocks,
+    overlap_work,
+    scale_rows,
+    strongest,
+)
 from common.memory import require_memory
 from common.nn.matrix import SPARSE_COST
+from egci.config import EGCIConfig
 
 
 @dataclass(frozen=True)
@@ -38,13 +47,19 @@ class Graph:
         return product + self.spread @ (self.collect @ x)
 
 
-def co_rating_graph(rows: sp.csr_array, normalised: bool, merge: bool = True) -> Graph:
+def co_rating_graph(
+    rows: sp.csr_array,
+    normalised: bool,
+    merge: bool = True,
+    features: sp.csr_array | None = None,
+) -> Graph:
     """A = 1 where two rows share a column, and on the diagonal.
 
     It is stored as S + C Cᵀ for the C that leaves S sparsest: nothing, a column of
     ones, or the rows themselves, whose product counts the shared columns.
+    An empty row neighbours only itself, so such rows merge if their `features` agree.
     """
-    nodes = _identical_rows(rows) if merge else np.arange(rows.shape[0])
+    nodes = _identical_rows(rows, features) if merge else np.arange(rows.shape[0])
     _, first, sizes = np.unique(nodes, return_index=True, return_counts=True)
     rows, count = rows[first], len(first)
     require_memory(
@@ -54,6 +69,7 @@ def co_rating_graph(rows: sp.csr_array, normalised: bool, merge: bool = True) ->
     )
     shared = [overlap for _, overlap in overlap_blocks(rows)]
     alone = np.diff(rows.indptr) == 0
+    sizes[alone] = 1
     if sp.issparse(shared[0]):
         edges, cliques = _from_sparse(sp.vstack(shared, "csr"), rows, alone)
     else:
@@ -74,18 +90,30 @@ def co_rating_graph(rows: sp.csr_array, normalised: bool, merge: bool = True) ->
     return Graph(nodes, edges, spread.tocsr(), collect.tocsr())
 
 
+def similarities(config: EGCIConfig, data: TrainingData) -> list[sp.csr_array]:
+    """Cosines to the nearest users and items: one search for the towers and filter."""
+    count = max(
+        config.neighbours if config.self_weight < 1 else 0,
+        config.filter_neighbours if config.score_filter else 0,
+    )
+    if not count:
+        return [sp.csr_array((size, size), dtype=np.float32) for size in data.shape]
+    pairs = data.train.matrix()
+    return [nearest(rows, count, cosine) for rows in (pairs, pairs.T.tocsr())]
+
+
 def neighbour_graph(
-    rows: sp.csr_array,
+    similar: sp.csr_array,
     count: int,
     self_weight: float,
     friends: sp.csr_array | None = None,
     friend_weight: float = 0.0,
 ) -> Graph:
     """Each node averages itself and its `count` nearest, weighted by cosine."""
-    size = rows.shape[0]
+    size = similar.shape[0]
     others = sp.csr_array((size, size))
     if self_weight < 1:
-        others = scale_rows(nearest(rows, count, cosine))
+        others = scale_rows(strongest(similar, count))
         if friends is not None and friend_weight:
             others = (1 - friend_weight) * others + friend_weight * scale_rows(friends)
         others = (1 - self_weight) * scale_rows(others)
@@ -93,11 +121,18 @@ def neighbour_graph(
     return Graph(np.arange(size), sp.csr_array(edges, dtype=np.float32))
 
 
-def _identical_rows(rows: sp.csr_array) -> Ints:
-    """A number per distinct row. An empty row neighbours only itself."""
-    spans = zip(rows.indptr, rows.indptr[1:], strict=False)
-    keys = [rows.indices[a:b].tobytes() or n for n, (a, b) in enumerate(spans)]
-    return pd.factorize(np.array(keys, object))[0]
+def _identical_rows(rows: sp.csr_array, features: sp.csr_array | None) -> Ints:
+    """A number per distinct row; empty rows differ as their features do."""
+
+    def key(matrix: sp.csr_array, row: int) -> bytes:
+        span = slice(*matrix.indptr[row : row + 2])
+        return matrix.indices[span].tobytes() + matrix.data[span].tobytes()
+
+    keys = [
+        key(rows, n) or (None if features is None else key(features, n),)
+        for n in range(rows.shape[0])
+    ]
+    return pd.factorize(pd.Series(keys))[0]
 
 
 def _from_sparse(

@@ -15,7 +15,8 @@ STEPS = {
     "item IDs": ("item_ids",),
     "item ratings": ("item_ratings",),
     "linear head": ("mlp_depth",),
-    "biases": ("biases",),
+    "biases": ("biases", "fitted_biases"),
+    "dropout": ("dropout",),
     "weight averaging": ("averaging",),
     "friends": ("friend_weight",),
     "no popularity": ("popularity",),
@@ -35,13 +36,16 @@ def _up_to(step: str) -> Variant:
 
 def ladder(task: Task) -> tuple[Variant, ...]:
     """The last step is `tuned`. Two more rows try the paper's two ideas on it."""
-    softmax = [Variant("+ softmax", {}, "tuned")] if task == "topn" else []
+    softmax = [
+        Variant("+ softmax", {"score_filter": 0}, "tuned"),
+        Variant("+ score filter", {}, "tuned"),
+    ]
     return (
         Variant("literal", {}, "literal"),
         Variant("+ normalised graphs", {"normalised": True}, "literal"),
         Variant("paper", {}, "paper"),
         *map(_up_to, STEPS),
-        *softmax,
-        Variant("tuned without graphs", {"self_weight": 1}, "tuned"),
+        *(softmax if task == "topn" else []),
+        Variant("tuned without graphs", {"self_weight": 1, "score_filter": 0}, "tuned"),
         Variant("tuned with popularity", {"popularity": "log"}, "tuned"),
     )

@@ -6,6 +6,7 @@ import keras
 from keras import ops
 
 from common.arrays import Tensor
+from common.nn.backend import row_sums
 from common.nn.base import Layer, register
 from common.nn.layers import Projection
 from common.nn.matrix import Matrix, SparseTable, matrix_of
@@ -91,5 +92,5 @@ class RatingFeatures(Projection):
         product = self.project(indices, matrix.values * visible, rows)
         if not self.scaled:
             return product
-        counts = ops.segment_sum(visible, indices[:, 0], rows)
+        counts = row_sums(indices, visible, rows)
         return product * ops.rsqrt(ops.maximum(counts, 1))[:, None]

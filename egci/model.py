@@ -1,16 +1,18 @@
 """EGCI: Wang, Ji, Yin, Wang, Lu and Sun, Mathematics 10(11):1881, 2022."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 import keras
 import numpy as np
 from keras import ops
 
 from common.arrays import Floats, Tensor
+from common.data.biases import fit_biases
 from common.data.dataset import TrainingData
 from common.models.network import with_biases
-from common.models.scorers import Parts
+from common.models.provenance import Origin
+from common.models.scorers import EmbeddingScorer, Parts, Scorer
 from common.models.trained import TrainedRecommender
 from common.nn.base import register
 from common.nn.layers import bias_terms
@@ -18,6 +20,8 @@ from common.nn.link import Link
 from common.nn.matrix import Table
 from common.training.objectives import Objective, pointwise
 from egci.config import EGCIConfig
+from egci.filter import ScoreFilter
+from egci.graphs import similarities
 from egci.head import interact, mlp
 from egci.popularity import distribution, popularity
 from egci.softmax import softmax_objective
@@ -41,7 +45,8 @@ class EGCI(TrainedRecommender):
     """
 
     config_class = EGCIConfig
-    item_outputs = ("e_i", "b_i", "p_i")
+    user_outputs = ("e_u", "b_u", "filter_u")
+    item_outputs = ("e_i", "b_i", "p_i", "filter_i")
     uses_attributes = True
 
     @classmethod
@@ -53,8 +58,9 @@ class EGCI(TrainedRecommender):
         item: Tensor,
         **given: Any,
     ) -> Tensor:
-        e_u = tower("u", config, data, user, item)
-        e_i = tower("i", config, data, item, user)
+        similar = similarities(config, data)
+        e_u = tower("u", config, data, similar[0], user, item)
+        e_i = tower("i", config, data, similar[1], item, user)
         p_i = None
         if config.popularity != "none":
             values = popularity(data.train.item_counts(), config.popularity)
@@ -65,10 +71,31 @@ class EGCI(TrainedRecommender):
         plain_ratings = data.task == "rating" and not config.scaled_ratings
         start = float(data.train.ratings.mean()) if plain_ratings else 0
         y_hat = mlp(h_0, config.mlp_depth, config.mlp_width, config.l2, start)
-        if not config.biases:
+        if config.biases:
+            biases = bias_terms(user, item, data.shape, config.l2)
+            y_hat = keras.layers.Add(name="with_biases")([y_hat, *biases])
+        if not (config.score_filter and data.task == "topn"):
             return y_hat
-        biases = bias_terms(user, item, data.shape, config.l2)
-        return keras.layers.Add(name="with_biases")([y_hat, *biases])
+        pair = [
+            keras.layers.Identity(name=name)(index)
+            for name, index in (("filter_u", user), ("filter_i", item))
+        ]
+        layer = ScoreFilter.of(
+            data.train.matrix(), similar, config.filter_neighbours, config.score_filter
+        )
+        return keras.layers.Add(name="filtered")([y_hat, layer(pair)])
+
+    @classmethod
+    def create(
+        cls, config: Any, data: TrainingData, origin: Origin, **given: Any
+    ) -> Self:
+        model = super().create(config, data, origin, **given)
+        if config.biases and config.fitted_biases and data.task == "rating":
+            scale = model.get_layer("prediction").scale
+            _, *offsets = fit_biases(data.train)
+            for name, values in zip(("b_u", "b_i"), offsets, strict=True):
+                model.get_layer(name).rows.assign(values[:, None] / scale)
+        return model
 
     @classmethod
     def link(cls, config: EGCIConfig, data: TrainingData) -> Link:
@@ -114,6 +141,12 @@ class EGCI(TrainedRecommender):
             return yes - no
 
         return intervened
+
+    def make_scorer(self, mode: str) -> Scorer:
+        scorer = super().make_scorer(mode)
+        if isinstance(scorer, EmbeddingScorer) and self.outputs_of("score_filter"):
+            scorer.sparse_term = self.get_layer("score_filter").rows()
+        return scorer
 
     def is_bilinear(self, mode: str) -> bool:
         sigmoid = self.get_layer("prediction").sigmoid

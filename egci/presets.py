@@ -2,9 +2,11 @@
 
 from common.config import Settings
 from common.data.dataset import Dataset
-from common.data.interactions import Task
+from common.data.interactions import Interactions, Task
 
 MOST_ATTRIBUTES = 100
+MOST_SCORES = 2**27
+"""In one step of the softmax, which holds about four floats for each."""
 
 TABLE_3: dict[str, Settings] = {
     "movielens-2k": {
@@ -39,10 +41,10 @@ def literal(dataset: Dataset, task: Task, given: Settings) -> Settings:
 
 def tuned(dataset: Dataset, task: Task, given: Settings) -> Settings:
     """One recipe per task. Only batches and the penalty follow the dataset's size."""
-    rows = len(dataset.rows.usable(task))
+    rows = dataset.rows.usable(task)
     concatenates = given.get("interaction") == "concatenation"
     settings = {
-        "widths": (64,) if task == "rating" else (128,),
+        "widths": (128,),
         "activation": "linear",
         # A linear head on a concatenation would give every user the same list.
         "mlp_depth": 2 if concatenates else 1,
@@ -55,12 +57,14 @@ def tuned(dataset: Dataset, task: Task, given: Settings) -> Settings:
         "scaled_ratings": True,
         "hide_targets": True,
         "biases": True,
+        "fitted_biases": task == "rating",
         "popularity": "none",
-        "averaging": 0.95,
+        "dropout": 0.3,
+        "averaging": 0.99,
         "learning_rate": 0.005,
-        "batch_size": max(16, rows // 32),
-        "l2": (5 if task == "rating" else 0.1) / max(rows, 1000),
-        "patience": 5,
+        "batch_size": max(16, len(rows) // 32),
+        "l2": _prior(rows, task) / max(len(rows), 1000),
+        "patience": 3,
     }
     deep = concatenates or str(given.get("mlp_depth", 1)) != "1"
     if (
@@ -69,15 +73,24 @@ def tuned(dataset: Dataset, task: Task, given: Settings) -> Settings:
     ):
         return settings
     return settings | {
+        "widths": (192,),
         "loss": "softmax",
+        "target_share": 0.25,
         "mask_visible": True,
-        "dropout": 0.3,
+        "score_filter": 2,
+        "dropout": 0.5,
+        "averaging": 0.98,
         "learning_rate": 0.01,
-        "batch_size": min(max(16, len(dataset.user_ids) // 8), 4096),
+        "batch_size": max(16, min(rows.shape[0] // 8, MOST_SCORES // rows.shape[1])),
         "epochs": 300,
         "validate_every": 5,
-        "patience": 3,
+        "patience": 2,
     }
+
+
+def _prior(rows: Interactions, task: Task) -> float:
+    """λ times the rows. A ranking's must not erase items that have a row or two."""
+    return 5 if task == "rating" else min((len(rows) / rows.shape[1] / 5) ** 2, 1)
 
 
 PRESETS = {"literal": literal, "paper": paper, "tuned": tuned}

@@ -9,11 +9,11 @@ from common.arrays import Tensor
 from common.data.dataset import TrainingData
 from common.memory import require_activations
 from common.nn.base import l2_penalty
-from common.nn.layers import Bias, Embedding, Rows
+from common.nn.layers import Bias, Embedding, SparseRows
 from common.nn.matrix import SparseTable, Table, matrix_of
 from egci.config import EGCIConfig
 from egci.features import attribute_features, rating_vectors
-from egci.graphs import Graph, co_rating_graph, neighbour_graph
+from egci.graphs import co_rating_graph, neighbour_graph
 from egci.layers import Adjacency, Features, RatingFeatures
 
 
@@ -21,6 +21,7 @@ def tower(
     side: Literal["u", "i"],
     config: EGCIConfig,
     data: TrainingData,
+    similar: sp.csr_array,
     own: Tensor,
     other: Tensor,
 ) -> Tensor:
@@ -34,9 +35,17 @@ def tower(
         ratings = rating_vectors(rows, data.task, config.scaled_ratings)
     varying = config.scaled_ratings or config.hide_targets or config.input_dropout > 0
     # Members of a merged node pool their features, which must then be constant.
-    graph = _graph(
-        config, data, rows.matrix(), users, not (ids or (ratings and varying))
-    )
+    merge = not (ids or (ratings and varying))
+    if config.neighbours:
+        graph = neighbour_graph(
+            similar,
+            config.neighbours,
+            config.self_weight,
+            data.friend_matrix() if users else None,
+            config.friend_weight,
+        )
+    else:
+        graph = co_rating_graph(rows.matrix(), config.normalised, merge, attributes)
 
     require_activations(graph.edges.shape[0], 2 * sum(config.widths), "nodes")
     width, cells, terms = config.widths[0], [own, other], []
@@ -70,17 +79,6 @@ def tower(
     return _convolve(side, config, adjacency, x, nodes, propagated)
 
 
-def _graph(
-    config: EGCIConfig, data: TrainingData, rows: sp.csr_array, users: bool, merge: bool
-) -> Graph:
-    if not config.neighbours:
-        return co_rating_graph(rows, config.normalised, merge)
-    friends = data.friend_matrix() if users else None
-    return neighbour_graph(
-        rows, config.neighbours, config.self_weight, friends, config.friend_weight
-    )
-
-
 def _convolve(
     side: str,
     config: EGCIConfig,
@@ -90,10 +88,14 @@ def _convolve(
     propagated: bool,
 ) -> Tensor:
     """The layers, from x = F⁰ W⁰, or from A F⁰ W⁰ if that is `propagated` already."""
+    rows = SparseRows(name=f"rows_{side}")
+    # A batch larger than the graph would compute some rows many times.
+    repeats = config.neighbours and config.batch_size > adjacency.edges.shape[0]
     for depth, width in enumerate(config.widths):
         last = depth == len(config.widths) - 1
-        if depth == 0 and propagated:
-            x = Rows(name=f"rows_{side}")([x, nodes]) if last else x
+        if depth == 0 and (propagated or repeats):
+            x = x if propagated else adjacency(x)
+            x = rows([x, nodes]) if last else x
         elif depth == 0:
             x = adjacency(x, nodes) if last else adjacency(x)
         else:

@@ -57,8 +57,12 @@ class SFRRGConfig(TrainingConfig):
     sorted_nodes: Annotated[int, Field(ge=10, le=2000)] = 30
     """k of SortPool."""
 
+    bases: Annotated[int, Field(ge=0, le=100)] = 0
+    """W_r is a polynomial in the rating level with this many terms; 0 is free."""
     id_width: Annotated[int, Field(ge=0, le=4096)] = 0
     """Of a trained vector per node, beside its features. New nodes get zeros."""
+    feature_scale: PositiveFloat = 1.0
+    """With `id_width`, what the node's other inputs are multiplied by."""
     id_dropout: Share = 0.0
     """The share of nodes that go without that vector in a step."""
     edge_dropout: Share = 0.0

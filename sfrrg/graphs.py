@@ -10,6 +10,7 @@ from keras import ops
 from common.arrays import Tensor
 from common.data.interactions import Interactions
 from common.data.levels import nearest_level
+from common.nn.backend import read, row_sums
 from common.nn.base import Layer, register
 from common.nn.matrix import SparseTable, Table
 
@@ -59,7 +60,7 @@ class WholeGraph(Layer):
         return cls(*tables, levels, dropout, name="graph")
 
     def call(self, inputs: list[Tensor], training: bool = False) -> list[Tensor]:
-        edges = ops.convert_to_tensor(self.edges.values)
+        edges = read(self.edges.values)
         if not training:
             return [ops.ones(self.origins.shape), edges]
         visible = self.pairs.without(*inputs)
@@ -126,5 +127,4 @@ def relation_counts(
     weights: Tensor, indices: Tensor, nodes: Tensor, relations: int
 ) -> Tensor:
     """|N_r(i)|, (nodes, relations)."""
-    counts = ops.segment_sum(weights, indices[:, 0], nodes * relations)
-    return ops.reshape(counts, (-1, relations))
+    return ops.reshape(row_sums(indices, weights, nodes * relations), (-1, relations))

@@ -3,10 +3,13 @@
 from typing import Any
 
 import keras
+import numpy as np
 from keras import ops
+from numpy.polynomial.legendre import legvander
+from scipy.linalg import block_diag
 from spektral.layers.convolutional.conv import Conv
 
-from common.arrays import Tensor
+from common.arrays import Floats, Tensor
 from common.nn.backend import sparse_dot
 from common.nn.base import l2_penalty, register
 from sfrrg.graphs import relation_counts
@@ -33,9 +36,11 @@ class RelationalConv(Conv):
         aggregation: str = "mean",
         activation: str | None = "tanh",
         l2: float = 0.0,
+        bases: int = 0,
         **kwargs: Any,
     ) -> None:
         super().__init__(activation=activation, **kwargs)
+        self.bases = min(bases, relations - 1)
         self.l2, self.kernel_initializer = l2, keras.initializers.GlorotUniform()
         self.channels, self.relations, self.aggregation = (
             channels,
@@ -45,10 +50,11 @@ class RelationalConv(Conv):
 
     @property
     def config(self) -> dict[str, Any]:
-        keys = ("channels", "relations", "aggregation", "l2")
+        keys = ("channels", "relations", "aggregation", "l2", "bases")
         return {key: getattr(self, key) for key in keys}
 
     def build(self, input_shape: Any) -> None:
+        matrices = self.bases + 1 if self.bases else self.relations
         self.self_kernel, self.kernel = (
             self.add_weight(
                 name=name,
@@ -56,7 +62,7 @@ class RelationalConv(Conv):
                 initializer=self.kernel_initializer,
                 regularizer=l2_penalty(self.l2),
             )
-            for name, count in (("W_0", 1), ("W_r", self.relations))
+            for name, count in (("W_0", 1), ("W_r", matrices))
         )
         self.bias = self.add_weight(
             name="b", shape=(self.channels,), initializer="zeros"
@@ -65,6 +71,8 @@ class RelationalConv(Conv):
     def call(self, inputs: list[Tensor]) -> Tensor:
         own, sums, counts = self.gather(*inputs)
         sums = sums * _factors(counts, self.aggregation)[..., None]
+        if self.bases:
+            sums = ops.matmul(ordinal_mixture(self.relations - 1, self.bases), sums)
         stacked = ops.reshape(sums, (-1, self.kernel.shape[0]))
         flat = ops.reshape(own, (-1, own.shape[-1]))
         mixed = ops.matmul(flat, self.self_kernel) + ops.matmul(stacked, self.kernel)
@@ -116,6 +124,12 @@ class BlockRelationalConv(RelationalConv):
 
     def compute_output_shape(self, input_shape: Any) -> tuple[int | None, ...]:
         return (None, 2 if self.targets_only else input_shape[0][1], self.channels)
+
+
+def ordinal_mixture(levels: int, bases: int) -> Floats:
+    """(bases + 1, levels + 1): each basis at each level. Features keep their own."""
+    polynomials = legvander(np.linspace(-1, 1, levels), bases - 1).T
+    return block_diag(polynomials, 1).astype(np.float32)
 
 
 def _factors(counts: Tensor, aggregation: str) -> Tensor:

@@ -1,10 +1,12 @@
 """SFRRG: preprint 202302.0196, preprints.org, 2023."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import keras
 import scipy.sparse as sp
+from keras import ops
 
 from common.arrays import Tensor
 from common.data.dataset import TrainingData
@@ -12,6 +14,7 @@ from common.memory import require_memory
 from common.models.network import ITEM, USER
 from common.models.scorers import PairScorer, Scorer
 from common.nn.base import l2_penalty, register
+from common.nn.layers import sum_of_rows
 from common.training.objectives import Objective, pointwise
 from sfrrg.config import SFRRGConfig
 from sfrrg.features import feature_graph, item_features
@@ -84,7 +87,24 @@ class SFRRG(InductiveRecommender):
                 f"A batch of {batch:,} subgraphs",
                 "Set a smaller batch_size or subgraph_nodes.",
             )
-        return pointwise(self, config.batch_size, 0, xla=config.scope == "subgraph")
+            return pointwise(self, config.batch_size, 0, xla=True)
+        plain = not (config.product or config.dropout or config.shortcut)
+        network = self.by_nodes() if plain else None
+        return pointwise(self, config.batch_size, 0, network=network)
+
+    def by_nodes(self) -> Callable[..., Tensor]:
+        """Eqs. 9-10 as W g = W_u h_u + W_v h_v, multiplied per node, not per pair."""
+        states = keras.Model(self.input, self.get_layer("h").output)
+        hidden, users = self.get_layer("hidden"), self.data.shape[0]
+
+        def network(pairs: dict[str, Tensor], training: bool) -> Tensor:
+            h_u, h_v = ops.split(states(pairs, training=training), [users])
+            w_u, w_v = ops.split(hidden.kernel, 2)
+            nodes = ops.concatenate([h_u @ w_u + hidden.bias, h_v @ w_v])
+            sums = sum_of_rows(nodes, pairs[USER], pairs[ITEM] + users)
+            return self.get_layer("r")(hidden.activation(sums))
+
+        return network
 
     def make_scorer(self, mode: str) -> Scorer:
         if self.settings.scope == "global":

@@ -1,10 +1,12 @@
 """From a graph, through the R-GCN layers, to a pair's representation g."""
 
+from typing import Any
+
 import keras
 
 from common.arrays import Floats, Tensor
 from common.memory import require_activations
-from common.nn.layers import Embedding, Rows
+from common.nn.layers import Embedding, SparseRows
 from common.nn.matrix import Table
 from sfrrg.config import SFRRGConfig
 from sfrrg.graphs import Degrees, NodeFeatures, WholeGraph
@@ -27,15 +29,17 @@ def global_readout(
     if config.degree_inputs:
         x = Degrees(relations, name="degrees")([x, *edges])
     if config.id_width:
+        x = keras.layers.Rescaling(config.feature_scale, name="scaled_x")(x)
         x = keras.layers.Concatenate(name="x_with_ids")([x, _ids(config, shape, user)])
     states = []
     for depth, width in enumerate(config.widths, 1):
-        layer = RelationalConv(
-            width, relations, config.aggregation, l2=config.l2, name=f"rgcn_{depth}"
-        )
+        layer = RelationalConv(width, relations, **_options(config, depth))
         states.append(x := layer([x, *edges]))
     h = keras.layers.Concatenate(name="h")(states)
-    h_u, h_v = Rows(name="e_u")([h, user]), Rows(shape[0], name="e_i")([h, item])
+    h_u, h_v = (
+        SparseRows(name="e_u")([h, user]),
+        SparseRows(shape[0], name="e_i")([h, item]),
+    )
     return _concatenated(config, h_u, h_v)
 
 
@@ -48,15 +52,18 @@ def subgraph_readout(
         layer = BlockRelationalConv(
             width,
             len(subgraphs.levels) + 1,
-            config.aggregation,
-            l2=config.l2,
             targets_only=depth == len(config.widths) and config.readout == "concat",
-            name=f"rgcn_{depth}",
+            **_options(config, depth),
         )
         states.append(x := layer([x, *blocks]))
     if config.readout == "sortpool":
         return sorted_readout(states, real, config.sorted_nodes)
     return _concatenated(config, *Targets(name="targets")(states))
+
+
+def _options(config: SFRRGConfig, depth: int) -> dict[str, Any]:
+    shared = config.model_dump(include={"aggregation", "l2", "bases"})
+    return shared | {"name": f"rgcn_{depth}"}
 
 
 def _ids(config: SFRRGConfig, shape: list[int], user: Tensor) -> Tensor:

@@ -7,6 +7,7 @@ from common.data.interactions import Interactions
 from common.evaluation.ranking import Ranking
 
 CUTOFFS = (5, 10)
+HEADLINE = {"rating": "RMSE", "topn": "P@5"}
 
 
 def rating_metrics(truth: Floats, predictions: Floats) -> dict[str, float]:
@@ -20,16 +21,23 @@ def rating_metrics(truth: Floats, predictions: Floats) -> dict[str, float]:
 def hits(ranking: Ranking, test: Interactions) -> Flags:
     """Which ranked entries are test pairs."""
     keys = ranking.rows.astype(np.int64) * test.shape[1] + ranking.columns
-    return np.isin(keys, test.keys())
+    wanted = np.append(test.keys(), -1)
+    return wanted[np.searchsorted(wanted[:-1], keys)] == keys
 
 
 def ranking_metrics(
-    ranking: Ranking, test: Interactions, cutoffs: tuple[int, ...] = CUTOFFS
+    ranking: Ranking,
+    test: Interactions,
+    cutoffs: tuple[int, ...] = CUTOFFS,
+    hit: Flags | None = None,
 ) -> dict[str, float]:
-    """Precision, recall and NDCG, averaged over the users who have test rows."""
+    """Precision, recall and NDCG, averaged over the users who have test rows.
+
+    `hit` spares finding the hits again.
+    """
     relevant = test.user_counts()
     tested = relevant > 0
-    hit = hits(ranking, test)
+    hit = hits(ranking, test) if hit is None else hit
     discounts = 1 / np.log2(np.arange(max(cutoffs)) + 2)
     metrics = {}
     for k in cutoffs:

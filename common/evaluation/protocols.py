@@ -22,6 +22,7 @@ from common.evaluation.ranking import (
 
 VALIDATION_CUTOFF = 20
 VALIDATION_USERS = 5000
+USER_GROUPS = 20
 
 Measures: TypeAlias = dict[str, dict[str, float]]
 """Protocol → metric → value. The rating task's one protocol is `full`."""
@@ -66,15 +67,36 @@ def validation_score(scores: Scores, data: TrainingData) -> float:
 def measure(
     scores: Scores, data: TrainingData, test: Interactions, seed: int
 ) -> Measures:
+    return measure_with_groups(scores, data, test, seed)[0]
+
+
+def measure_with_groups(
+    scores: Scores, data: TrainingData, test: Interactions, seed: int
+) -> tuple[Measures, list[dict[str, float]]]:
+    """Also the `full` figures of disjoint groups of users, for paired tests."""
+    group_of = np.arange(test.shape[0]) % USER_GROUPS
+    groups = [group_of[test.users] == n for n in np.unique(group_of[test.users])]
     if data.task == "rating":
-        return _measure_ratings(scores, data, test)
-    return _measure_rankings(scores, data, test, seed)
+        predictions = require_finite(scores.predict(test.users, test.items))
+        return _measure_ratings(predictions, data, test), [
+            metrics.rating_metrics(test.ratings[rows], predictions[rows])
+            for rows in groups
+        ]
+    full, sampled = _rank_both_ways(scores, data, test, seed)
+    hit = metrics.hits(full, test)
+    measures = {
+        "full": metrics.ranking_metrics(full, test, hit=hit)
+        | metrics.popularity_metrics(full, test, data.train.item_counts()),
+        "sampled": metrics.ranking_metrics(sampled, test),
+    }
+    return measures, [
+        metrics.ranking_metrics(full, test[rows], hit=hit) for rows in groups
+    ]
 
 
 def _measure_ratings(
-    scores: Scores, data: TrainingData, test: Interactions
+    predictions: Floats, data: TrainingData, test: Interactions
 ) -> Measures:
-    predictions = require_finite(scores.predict(test.users, test.items))
     found = metrics.rating_metrics(test.ratings, predictions)
     for name, bucket in metrics.popularity_buckets(data.train.item_counts()).items():
         if (rows := bucket[test.items]).any():
@@ -83,9 +105,9 @@ def _measure_ratings(
     return {"full": found}
 
 
-def _measure_rankings(
+def _rank_both_ways(
     scores: Scores, data: TrainingData, test: Interactions, seed: int
-) -> Measures:
+) -> tuple[Ranking, Ranking]:
     """Both protocols from one pass over the scores."""
     count = max(metrics.CUTOFFS)
     candidates, excluded = sampled_candidates(data.seen, test, seed), data.seen_matrix
@@ -97,12 +119,7 @@ def _measure_rankings(
         values = grid[np.searchsorted(block, users), items]
         sampled.append(best_entries(users, items, values, count, seed))
         full.append(best_cells(grid, block, count, seed, excluded))
-    ranking = join(full)
-    return {
-        "full": metrics.ranking_metrics(ranking, test)
-        | metrics.popularity_metrics(ranking, test, data.train.item_counts()),
-        "sampled": metrics.ranking_metrics(join(sampled), test),
-    }
+    return join(full), join(sampled)
 
 
 def sampled_candidates(

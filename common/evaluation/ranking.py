@@ -38,7 +38,11 @@ def join(parts: list[Ranking]) -> Ranking:
 
 
 def require_finite(scores: Floats) -> Floats:
-    if not np.isfinite(scores).all():
+    # A mean is finite only if all its terms are, and BLAS takes it fastest.
+    weights = np.full(scores.shape[-1], 1 / (scores.shape[-1] + 1), scores.dtype)
+    with np.errstate(invalid="ignore"):
+        means = scores @ weights
+    if not np.isfinite(means).all():
         raise DivergedError("a prediction is not finite")
     return scores
 
@@ -67,10 +71,9 @@ def best_cells(
     """
     if excluded is not None:
         part = excluded[rows]
-        lines = np.repeat(np.arange(len(rows)), np.diff(part.indptr))
-        scores[lines, part.indices] = -np.inf
-    floor = np.maximum(_floor(scores, count), np.finfo(scores.dtype).min)
-    lines, columns = np.divmod(np.flatnonzero(scores >= floor), scores.shape[1])
+        owners = np.repeat(np.arange(len(rows)), np.diff(part.indptr))
+        scores[owners, part.indices] = -np.inf
+    lines, columns, floor = _contenders(scores, count)
     values = scores[lines, columns]
     kept = _thin_ties(
         rows[lines], lines, columns, values == floor[lines, 0], count, seed
@@ -78,14 +81,25 @@ def best_cells(
     return best_entries(rows[lines[kept]], columns[kept], values[kept], count, seed)
 
 
-def _floor(scores: Floats, count: int) -> Floats:
-    """A value per line that `count` cells reach, from one pass of maxima."""
-    groups = max(256, 8 * count)
-    depth = scores.shape[1] // groups
-    if depth > 1:
-        scores = scores[:, : depth * groups].reshape(-1, depth, groups).max(axis=1)
-    place = max(scores.shape[1] - count, 0)
-    return np.partition(scores, place, axis=1)[:, place, None]
+def _contenders(scores: Floats, count: int) -> tuple[Ints, Ints, Floats]:
+    """A floor per line that `count` cells reach, and the cells that do, by line.
+
+    One pass takes the maxima of groups of columns. Only the best groups are reread.
+    """
+    width = scores.shape[1]
+    groups = min(max(256, 8 * count), width)
+    grouped = width - width % groups
+    folded = scores[:, :grouped].reshape(len(scores), -1, groups)
+    maxima, place = folded.max(axis=1), max(groups - count, 0)
+    floor = np.partition(maxima, place, axis=1)[:, place, None]
+    floor = np.maximum(floor, np.finfo(scores.dtype).min)
+    line, group = np.nonzero(maxima >= floor)
+    found, depth = np.nonzero(folded[line, :, group] >= floor[line])
+    last_lines, last_columns = np.nonzero(scores[:, grouped:] >= floor)
+    lines = np.append(line[found], last_lines)
+    columns = np.append(depth * groups + group[found], grouped + last_columns)
+    order = np.argsort(lines, kind="stable")
+    return lines[order], columns[order], floor
 
 
 def _thin_ties(

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
+import scipy.sparse as sp
 from keras import ops
 
 from common.arrays import Floats, Ints, Tensor
@@ -95,6 +96,9 @@ class EmbeddingScorer(Scorer):
     If `head` is bilinear, `factors` gives U and V with raw = U Vᵀ.
     """
 
+    sparse_term: Callable[[Ints], sp.csr_array] | None = None
+    """For some users and all items, what `head` adds to U Vᵀ."""
+
     def __init__(
         self,
         link: Link,
@@ -126,14 +130,17 @@ class EmbeddingScorer(Scorer):
         self._chunks: dict[int, list[Parts]] = {}
 
     def pairs(self, users: Ints, items: Ints) -> Floats:
-        if self.factors:
+        if self.factors and not self.sparse_term:
             return np.einsum("nd,nd->n", self.factors[0][users], self.factors[1][items])
         parts = _take(self.users, users) | _take(self.items, items)
         return ops.convert_to_numpy(self._head(parts))[:, 0]
 
     def grid(self, users: Ints) -> Floats:
         if self.factors:
-            return self.factors[0][users] @ self.factors[1].T
+            grid = self.factors[0][users] @ self.factors[1].T
+            if self.sparse_term:
+                grid += self.sparse_term(users).toarray()
+            return grid
         # Blocks of two fixed shapes compile twice, and fit in the processor's cache.
         lines = 1 if len(users) < USERS_AT_ONCE else USERS_AT_ONCE
         chunks, rows = self._item_chunks(2 * PAIRS_AT_ONCE // lines), []

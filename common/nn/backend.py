@@ -15,6 +15,8 @@ ON_TENSORFLOW = keras.backend.backend() == "tensorflow"
 if ON_TENSORFLOW:
     import tensorflow as tf
 
+CACHED_FLOATS, SLICE_WIDTH = 2**22, 32
+
 
 def sparse_dot(indices: Tensor, values: Tensor, rows: Tensor, x: Tensor) -> Tensor:
     """A sparse matrix of `rows` rows, times `x`. Only `x` has a gradient.
@@ -25,28 +27,46 @@ def sparse_dot(indices: Tensor, values: Tensor, rows: Tensor, x: Tensor) -> Tens
         terms = ops.take(x, indices[:, 1], axis=0) * values[:, None]
         return ops.segment_sum(terms, indices[:, 0], rows, sorted=True)
     multiply = _csr_product if tf.executing_eagerly() else _traced_csr_product()
-    product = multiply(indices, tf.stop_gradient(values), rows, tf.convert_to_tensor(x))
-    product.set_shape([rows if isinstance(rows, int) else None, x.shape[1]])
+    # Known sizes let TensorFlow build a matrix once for all products with it.
+    shape = tf.cast(tf.stack([rows, ops.shape(x)[0]]), tf.int64)
+    matrix = tf.cast(indices, tf.int64), tf.stop_gradient(values), shape
+    rows = rows if isinstance(rows, int) else None
+    slices = _slices(indices.shape[0], rows, *x.shape)
+    parts = ops.split(x, slices, axis=1) if slices else [tf.convert_to_tensor(x)]
+    product = tf.concat([multiply(*matrix, part) for part in parts], axis=1)
+    product.set_shape([rows, x.shape[1]])
     return product
+
+
+def _slices(entries: int, rows: int | None, columns: int, width: int) -> list[int]:
+    """Where to cut an operand whose rows are reread often, but exceed the cache."""
+    if not (entries and rows and columns and width):
+        return []
+    longest = max(rows, columns)
+    worthwhile = longest * width > CACHED_FLOATS and entries > 16 * longest
+    return list(range(SLICE_WIDTH, width, SLICE_WIDTH)) if worthwhile else []
+
+
+def read(variable: keras.Variable) -> Tensor:
+    """One tensor, so that equal operations on it are found and run once."""
+    return tf.convert_to_tensor(variable.value) if ON_TENSORFLOW else variable.value
 
 
 @cache
 def _traced_csr_product() -> Callable[..., Tensor]:
     """Traced once: TensorFlow never frees a graph that holds a custom gradient."""
     signature = [
-        tf.TensorSpec([None, 2], tf.int32),
+        tf.TensorSpec([None, 2], tf.int64),
         tf.TensorSpec([None]),
-        tf.TensorSpec([], tf.int32),
+        tf.TensorSpec([2], tf.int64),
         tf.TensorSpec([None, None]),
     ]
     return tf.function(_csr_product, input_signature=signature, autograph=False)
 
 
-def _csr_product(indices: Tensor, values: Tensor, rows: Tensor, x: Tensor) -> Tensor:
+def _csr_product(indices: Tensor, values: Tensor, shape: Tensor, x: Tensor) -> Tensor:
     matrix = tf.raw_ops.SparseTensorToCSRSparseMatrix(
-        indices=tf.cast(indices, tf.int64),
-        values=tf.stop_gradient(values),
-        dense_shape=tf.cast(tf.stack([rows, tf.shape(x)[0]]), tf.int64),
+        indices=indices, values=tf.stop_gradient(values), dense_shape=shape
     )
 
     def gradient(upstream: Tensor) -> Tensor:
@@ -57,6 +77,15 @@ def _csr_product(indices: Tensor, values: Tensor, rows: Tensor, x: Tensor) -> Te
     return tf.custom_gradient(
         lambda x: (tf.raw_ops.SparseMatrixMatMul(a=matrix, b=x), gradient)
     )(x)
+
+
+def row_sums(indices: Tensor, values: Tensor, rows: Tensor) -> Tensor:
+    """The sum of each row of a sparse matrix, given as to `sparse_dot`."""
+    if not ON_TENSORFLOW:
+        return ops.segment_sum(values, indices[:, 0], rows, sorted=True)
+    # Keras would take the kernel for unsorted rows, at three times the cost.
+    sums = tf.math.segment_sum(values, indices[:, 0])
+    return tf.reshape(tf.pad(sums, [[0, rows - tf.size(sums)]]), [rows])
 
 
 def row_entries(

@@ -22,6 +22,14 @@ def require_parameters(rows: int, columns: int) -> None:
     )
 
 
+def sum_of_rows(x: Tensor, *indices: Tensor) -> Tensor:
+    """x[a] + x[b] + …, as a sparse product: a gather's gradient is much slower."""
+    batch = ops.shape(indices[0])[0]
+    lines = ops.arange(batch * len(indices), dtype="int32") // len(indices)
+    cells = ops.stack([lines, ops.ravel(ops.stack(indices, axis=1))], axis=1)
+    return sparse_dot(cells, ops.ones_like(lines, "float32"), batch, x)
+
+
 @register
 class Embedding(Layer):
     """One trained row per index: (batch,) → (batch, units).
@@ -106,6 +114,15 @@ class Rows(Layer):
 
     def compute_output_shape(self, input_shape: Any) -> tuple[None, int]:
         return (None, input_shape[0][-1])
+
+
+@register
+class SparseRows(Rows):
+    """`Rows` with a faster gradient, for networks that XLA does not compile."""
+
+    def call(self, inputs: list[Tensor]) -> Tensor:
+        nodes, index = inputs
+        return sum_of_rows(nodes, index + self.offset)
 
 
 @register

@@ -73,6 +73,10 @@ class SparseTable(Layer):
         table.values.assign(matrix.data.astype(np.float32))
         return table
 
+    def to_scipy(self) -> sp.csr_array:
+        parts = self.values.numpy(), self.indices.numpy()[:, 1], self.starts.numpy()
+        return sp.csr_array(parts, tuple(self.shape), copy=True)
+
     def call(self, index: Tensor) -> Tensor:
         indices, values = self.select(index)
         return ops.scatter(indices, values, (ops.shape(index)[0], self.shape[1]))

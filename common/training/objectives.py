@@ -67,15 +67,22 @@ def rated_pairs(model: Network) -> Batch:
 
 
 def pointwise(
-    model: Network, batch_size: int, negatives: int, xla: bool = False
+    model: Network,
+    batch_size: int,
+    negatives: int,
+    xla: bool = False,
+    network: Callable[..., Tensor] | None = None,
 ) -> Objective:
-    """Squared error on ratings, or cross-entropy with negatives drawn each epoch."""
-    network, rows = model.raw_network(), model.data.train
+    """Squared error on ratings, or cross-entropy with negatives drawn each epoch.
+
+    `network` may stand in for the raw network, if it gives the same scores.
+    """
+    scores, rows = network or model.raw_network(), model.data.train
     width = sum(side.shape[-1] for side in model.outputs_of("e_u", "e_i").values())
     require_activations(min(batch_size, len(rows) * (1 + negatives)), width, "pairs")
 
     def raw(batch: Batch) -> Tensor:
-        return network(indices(batch), training=True)[:, 0]
+        return scores(indices(batch), training=True)[:, 0]
 
     if model.data.task == "rating":
         examples = rated_pairs(model)

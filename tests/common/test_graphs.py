@@ -7,6 +7,7 @@ from scipy.spatial.distance import cdist
 
 from common import graphs
 from egci.graphs import co_rating_graph
+from tests.helpers import random_ratings
 
 
 @pytest.mark.parametrize("density", [0.01, 0.3])
@@ -55,4 +56,12 @@ def test_very_many_overlapping_rows_search_within_groups(monkeypatch):
     expected = 1 - cdist(rows, rows, "cosine")
     np.testing.assert_allclose(
         found.tocoo().data, expected[found.tocoo().coords], atol=1e-6
+    )
+
+
+def test_the_strongest_of_many_neighbours_are_the_nearest_few():
+    rows = sp.csr_array(random_ratings(0, (40, 30), 0.2) > 0, dtype=np.float32)
+    found = graphs.strongest(graphs.nearest(rows, 20, graphs.cosine), 3)
+    np.testing.assert_array_equal(
+        found.toarray(), graphs.nearest(rows, 3, graphs.cosine).toarray()
     )

@@ -46,6 +46,7 @@ CASES = {
     ),
     "gc-mc": ("gc-mc", "rating", None, {"epochs": 100, "hidden_width": 50}),
     "ngcf": ("ngcf", "rating", None, SMALL),
+    "ngcf-topn": ("ngcf", "topn", None, SMALL),
     "f-eae": ("f-eae", "rating", None, FAST | {"width": 16}),
 }
 

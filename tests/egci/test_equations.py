@@ -52,17 +52,20 @@ def test_every_layout_multiplies_like_the_adjacency(
     ratings, sparse, factor_columns, normalised
 ):
     rated = (ratings.T > 0).astype(np.float32)
-    graph = co_rating_graph(sp.csr_array(rated), normalised)
+    x = np.random.default_rng(0).normal(size=(len(rated), 3))
+    x[-2] = x[-1]
+    graph = co_rating_graph(sp.csr_array(rated), normalised, features=sp.csr_array(x))
     assert sp.issparse(graph.edges) == sparse
     assert (None if graph.spread is None else graph.spread.shape[1]) == factor_columns
-    x = np.random.default_rng(0).normal(size=(len(rated), 3))
     found = graph.times(graph.pooled(sp.csr_array(x)).toarray())[graph.nodes]
     np.testing.assert_allclose(found, adjacency(rated, normalised) @ x, atol=1e-4)
 
 
-def test_items_with_the_same_raters_share_a_node_and_unrated_ones_do_not():
-    rated = sp.csr_array([[1.0, 0], [1, 1], [1, 0], [0, 0], [0, 0]])
-    assert co_rating_graph(rated, True).nodes.tolist() == [0, 1, 0, 2, 3]
+def test_items_with_the_same_raters_share_a_node_and_unrated_ones_if_alike():
+    rated = sp.csr_array([[1.0, 0], [1, 1], [1, 0], [0, 0], [0, 0], [0, 0]])
+    features = sp.csr_array([[1.0], [2], [3], [4], [5], [4]])
+    graph = co_rating_graph(rated, True, features=features)
+    assert graph.nodes.tolist() == [0, 1, 0, 2, 3, 2]
 
 
 def model_and_reference(ratings, task, with_attributes=True, **settings):
@@ -160,7 +163,7 @@ def test_a_hidden_target_does_not_reach_the_towers():
     pair = {USER: np.int32([3, 5]), ITEM: np.int32([4, 6])}
 
     def outputs(training):
-        options = {"input_dropout": 0, "dropout": 0}
+        options = {"fitted_biases": False, "dropout": 0}
         model = untrained("egci", training_data(ratings), "tuned", **options)
         return model(pair, training=training).numpy()
 
@@ -178,4 +181,29 @@ def test_mixed_precision_is_close_and_survives_saving(tmp_path):
     expected = reference.output(users, users)
     np.testing.assert_allclose(
         model.score(users, users), expected, atol=0.1 * expected.std()
+    )
+
+
+def test_the_score_filter_is_its_formula_and_is_off_in_training():
+    rated = (random_ratings(0, (12, 15), 0.3) > 0).astype(float)
+
+    def neighbours(rows):
+        norms = np.maximum(np.linalg.norm(rows, axis=1), 1e-9)
+        cosines = rows @ rows.T / np.outer(norms, norms) * (1 - np.eye(len(rows)))
+        return cosines / np.maximum(cosines.sum(axis=1, keepdims=True), 1e-9)
+
+    expected = 2 * (neighbours(rated) @ rated + rated @ neighbours(rated.T).T)
+    data, users = training_data(rated, "topn"), np.arange(12)
+    plain, filtered = (
+        untrained("egci", data, "tuned", score_filter=weight, dropout=0)
+        for weight in (0, 2)
+    )
+    found = filtered.scorer().grid(users) - plain.scorer().grid(users)
+    np.testing.assert_allclose(found, expected, atol=1e-5)
+    user, item = np.indices(rated.shape, np.int32).reshape(2, -1)
+    pairs = {USER: user, ITEM: item}
+    found = filtered(pairs) - plain(pairs)
+    np.testing.assert_allclose(found[:, 0], expected.ravel(), atol=1e-5)
+    np.testing.assert_allclose(
+        filtered(pairs, training=True), plain(pairs, training=True), atol=1e-6
     )

@@ -35,6 +35,18 @@ def test_eq_8_by_hand_on_five_nodes(aggregation, first_user):
     np.testing.assert_allclose(found, [first_user, *others], rtol=1e-6)
 
 
+def test_two_bases_make_the_weights_linear_in_the_rating():
+    rows = interactions([[1, 2, 3], [0, 3, 0]])
+    graph = WholeGraph.of(rows, SIMILAR, [1, 2, 3], 0)(PAIR)
+    outputs = []
+    for bases, kernel in ((2, [10, 4, 1000]), (0, [6, 10, 14, 1000])):
+        layer = RelationalConv(1, 4, activation=None, bases=bases)
+        layer.build([(None, 1)])
+        layer.set_weights([np.ones((1, 1)), np.array(kernel)[:, None], np.zeros(1)])
+        outputs.append(layer([np.float32([[1], [2], [3], [4], [5]]), *graph]))
+    np.testing.assert_allclose(*outputs, rtol=1e-6)
+
+
 @pytest.mark.parametrize("aggregation", ["mean", "sum", "sqrt"])
 def test_both_scopes_compute_the_same_layer(aggregation):
     """Here the pair's subgraph is the whole graph, less the pair's own edge."""

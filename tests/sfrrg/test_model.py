@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import tensorflow as tf
 from scipy.spatial.distance import cdist
 
 import sfrrg
@@ -142,3 +143,17 @@ def test_a_saved_model_scores_new_users_and_items_from_history(
 def test_other_models_refuse_a_history(tables):
     with pytest.raises(InputError, match="not inductive"):
         sfrrg.train(tables[0], "biases", progress=False).with_history(tables[0])
+
+
+def test_multiplying_by_nodes_gives_the_networks_scores_and_gradients():
+    model = untrained("sfrrg", training_data(random_ratings(0, (12, 10), 0.6)), "paper")
+    model.get_layer("hidden").bias.assign(np.linspace(-1, 1, 128))
+    pairs = {USER: np.int32([2, 2, 11, 0]), ITEM: np.int32([3, 9, 3, 0])}
+    results = []
+    for network in (model.raw_network(), model.by_nodes()):
+        with tf.GradientTape() as tape:
+            scores = network(pairs, training=True)
+            loss = tf.reduce_sum(scores**2)
+        results.append([scores, *tape.gradient(loss, model.trainable_weights)])
+    for expected, found in zip(*results, strict=True):
+        np.testing.assert_allclose(found, expected, rtol=1e-3, atol=1e-5)

@@ -53,3 +53,16 @@ def test_sparse_gradients_repeat_exactly():
         return tf.gradients(tf.reduce_sum(table.dot(x) ** 2), x)[0]
 
     assert len({gradient().numpy().tobytes() for _ in range(20)}) == 1
+
+
+def test_a_product_in_slices_has_the_same_value_and_gradient(monkeypatch):
+    monkeypatch.setattr("common.nn.backend.CACHED_FLOATS", 0)
+    rng = np.random.default_rng(0)
+    matrix = rng.normal(size=(30, 40)).astype(np.float32)
+    x, upstream = (rng.normal(size=(n, 70)).astype(np.float32) for n in (40, 30))
+    with tf.GradientTape() as tape:
+        tape.watch(x := tf.constant(x))
+        product = SparseTable.of(sp.csr_array(matrix)).dot(x)
+    np.testing.assert_allclose(product, matrix @ x.numpy(), atol=1e-4)
+    gradient = tape.gradient(product, x, tf.constant(upstream))
+    np.testing.assert_allclose(gradient, matrix.T @ upstream, atol=1e-4)

@@ -1,0 +1,58 @@
+"""A graph filter on the scores, which `tuned` adds to its rankings."""
+
+from collections.abc import Callable
+from typing import Any, Self
+
+import keras
+import scipy.sparse as sp
+from keras import ops
+
+from common.arrays import Ints, Tensor
+from common.graphs import scale_rows, strongest
+from common.nn.base import Layer, register
+from common.nn.matrix import SparseTable
+
+
+@register
+class ScoreFilter(Layer):
+    """`[user, item]` → (A_u R + R A_iᵀ)[user, item], (batch, 1).
+
+    These are the first convolutions of Eqs. 2 and 5, without weights. They keep
+    the rare co-occurrences that an embedding is too narrow for. In training the
+    output is zero, since the graphs were built from the very pairs being learned.
+    """
+
+    def __init__(
+        self, users: SparseTable, items: SparseTable, pairs: SparseTable, **kwargs: Any
+    ) -> None:
+        super().__init__(**kwargs)
+        self.users, self.items, self.pairs = users, items, pairs
+
+    @classmethod
+    def of(
+        cls, pairs: sp.csr_array, similar: list[sp.csr_array], count: int, weight: float
+    ) -> Self:
+        graphs = (weight * scale_rows(strongest(side, count)) for side in similar)
+        return cls(*map(SparseTable.of, (*graphs, pairs)), name="score_filter")
+
+    def call(self, inputs: list[Tensor], training: bool = False) -> Tensor:
+        total = ops.zeros_like(inputs[0], "float32")
+        for side, graph in enumerate(() if training else (self.users, self.items)):
+            cells, weights = graph.select(inputs[side])
+            nearby = [ops.take(index, cells[:, 0]) for index in inputs]
+            nearby[side] = cells[:, 1]
+            present = self.pairs.locate(*nearby) < self.pairs.entries
+            terms = ops.where(present, weights, 0.0)
+            total += ops.segment_sum(terms, cells[:, 0], ops.shape(total)[0])
+        return total[:, None]
+
+    def compute_output_spec(
+        self, inputs: list[Tensor], training: bool = False
+    ) -> Tensor:
+        return keras.KerasTensor((None, 1))
+
+    def rows(self) -> Callable[[Ints], sp.csr_array]:
+        """The same for some users and all items, as two sparse products."""
+        users, pairs = self.users.to_scipy(), self.pairs.to_scipy()
+        items = self.items.to_scipy().T.tocsr()
+        return lambda block: users[block] @ pairs + pairs[block] @ items

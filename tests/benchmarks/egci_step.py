@@ -88,23 +88,30 @@ class StockEGCI(keras.Model):
         return self.head([*sides, tf.gather(self.popularity, batch[ITEM])])
 
 
-def main():
-    options = arguments(__doc__, ["lastfm", "delicious", "movielens-2k"])
+def step(model):
+    objective = model.objective()
+    examples = ((batch,) for batch in batches(objective))
+    return seconds_per_step(Trainer(model, objective), examples, 30)
+
+
+def main(words=None):
+    options = arguments(__doc__, ["lastfm", "delicious", "movielens-2k"], words)
     for name in options.datasets:
-        ours = untrained("egci", name, options.data_dir, "topn", "paper")
+        recipe = ("egci", name, options.data_dir, "topn", "paper")
+        ours = untrained(*recipe)
         stock, objective = StockEGCI(ours), ours.objective()
         batch = next(batches(objective))
         expected = stock(batch).numpy()
         found = ours.raw_network()({key: batch[key] for key in (USER, ITEM)}).numpy()
         np.testing.assert_allclose(found, expected, atol=1e-3 * abs(expected).max())
-        fast = seconds_per_step(
-            Trainer(ours, objective), ((b,) for b in batches(objective)), 30
-        )
+        fast = step(ours)
         slow = seconds_per_step(
             stock, ((b, b[TARGET][:, None]) for b in batches(objective)), 3
         )
-        print(f"{name}: ours {fast:.3f} s, stock {slow:.2f} s, {slow / fast:.1f}x")
-
-
-if __name__ == "__main__":
-    main()
+        mixed = untrained(*recipe, precision="mixed")
+        rounded = step(mixed)
+        print(
+            f"{name}: stock {slow:.2f} s; ours {fast:.3f} s, {slow / fast:.1f}x; "
+            f"in mixed precision {rounded:.3f} s, {slow / rounded:.1f}x",
+            flush=True,
+        )

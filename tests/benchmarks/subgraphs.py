@@ -76,8 +76,8 @@ def peer_seconds_per_step(rows, steps):
     return np.median(np.diff(ends[2:]))
 
 
-def main():
-    options = arguments(__doc__, ["ml-100k"])
+def main(words=None):
+    options = arguments(__doc__, ["ml-100k"], words)
     same_network = {"graphs": "structure", "categories": 0, "scope": "subgraph"}
     settings = same_network | {"subgraph_nodes": NODES, "batch_size": BATCH}
     for name in options.datasets:
@@ -89,7 +89,3 @@ def main():
         ours = BATCH / seconds_per_step(Trainer(model, objective), steps, 100)
         peer = BATCH / peer_seconds_per_step(model.data.train, 30)
         print(f"{name}: ours {ours:,.0f}/s, PyG {peer:,.0f}/s, {ours / peer:.1f}x")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,33 +1,64 @@
 """What the benchmarks share."""
 
 import argparse
+import importlib
 import itertools
 import statistics
 import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
-import keras
 import numpy as np
 
-from common.data.sources import DataOptions, open_dataset
+from common.api import prepare
+from common.data.sources import DataOptions
 from common.data.splits import split
-from common.models.provenance import Origin
 from common.papers import find_model
+from common.training.session import Session
+from run_experiments import PAPERS
+
+SCRIPT = Path(__file__).parents[2] / "run_experiments.py"
 
 
-def arguments(description, datasets):
+def arguments(description, datasets, words, extra=None):
+    """`extra` maps further options to their arguments for `add_argument`."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--data-dir", type=Path)
     parser.add_argument("datasets", nargs="*", default=datasets)
-    return parser.parse_args()
+    for option, details in (extra or {}).items():
+        parser.add_argument(option, **details)
+    return parser.parse_args(words)
 
 
-def untrained(name, dataset_name, data_dir, task, preset, **settings):
-    dataset = open_dataset(dataset_name, DataOptions(data_dir))
-    entry = find_model(name, ["egci", "sfrrg"])
-    config = entry.configure(preset, dataset, task, settings)
-    data = split(dataset, task, seed=0).data
-    return entry.model.create(config, data, Origin(name, preset, 0))
+def recipe_and_split(name, source, data_dir, task, preset=None, seed=0, **settings):
+    entry, options = find_model(name, PAPERS), DataOptions(data_dir)
+    recipe = prepare(entry, source, options, task, preset, settings, seed)
+    return recipe, split(recipe.dataset, task, seed)
+
+
+def learn(recipe, data):
+    return recipe.entry.model.learn(recipe.config, data, recipe.origin, Session())
+
+
+def untrained(*parameters, **settings):
+    recipe, cut = recipe_and_split(*parameters, **settings)
+    return recipe.entry.model.create(recipe.config, cut.data, recipe.origin)
+
+
+def timed(function, *parameters, **options):
+    began = time.perf_counter()
+    return function(*parameters, **options), time.perf_counter() - began
+
+
+def apart(function, *parameters):
+    """In a new process, so that imports and peak memory are its own."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, *parameters).result()
+
+
+def run_benchmark(name, words):
+    importlib.import_module(f"tests.benchmarks.{name}").main(words)
 
 
 def batches(objective):
@@ -39,6 +70,8 @@ def batches(objective):
 
 def seconds_per_step(model, examples, steps, warm_up=2):
     """The median time between the ends of two steps of `fit`."""
+    import keras
+
     ends = []
     clock = keras.callbacks.LambdaCallback(
         on_train_batch_end=lambda *_, **__: ends.append(time.perf_counter())

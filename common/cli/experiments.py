@@ -1,4 +1,4 @@
-"""`demo`, `datasets` and `reproduce`."""
+"""`demo`, `datasets`, `reproduce` and `report`."""
 
 from functools import partial
 from pathlib import Path
@@ -55,6 +55,8 @@ def datasets(data_dir: Path | None) -> None:
 @click.option(
     "--preset", "presets", multiple=True, help="literal, paper (default), tuned."
 )
+@click.option("--variant", "variants", multiple=True, help="Steps of a sweep, by name.")
+@click.option("--task", "tasks", multiple=True, type=click.Choice(["rating", "topn"]))
 @click.option("--repeats", type=click.IntRange(1, 1000), default=5, show_default=True)
 @options.settings
 @options.data_dir
@@ -62,6 +64,7 @@ def datasets(data_dir: Path | None) -> None:
 @options.columns
 @click.option("--out", type=options.PATH, default="results", show_default=True)
 @click.option("--jobs", type=click.IntRange(1, 512), default=1, help="Local processes.")
+@options.threads
 @click.option("--cluster", metavar="ADDRESS", help="A Dask scheduler to run on.")
 @click.option("--dry-run", is_flag=True, help="List the runs that remain.")
 @click.pass_obj
@@ -82,11 +85,35 @@ def reproduce(packages: tuple[str, ...], paper: str, **given: Any) -> None:
         given["settings"],
         given["config"],
         options.data_options(given),
+        given["variants"],
+        given["tasks"],
     )
     chosen = packages if paper == "all" else (paper,)
     _reproduce(
         chosen, request, *(given[k] for k in ("out", "jobs", "cluster", "dry_run"))
     )
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=options.PATH)
+@click.option(
+    "--beside", type=options.PATH, help="Another folder, whose figures to compare with."
+)
+def report(folder: Path, beside: Path | None) -> None:
+    """Rebuild the report and results.csv from the records in DIR, without training."""
+    from common.experiments.records import read_records
+    from common.report.build import write_report
+
+    for source in filter(None, (folder, beside)):
+        if not read_records(source):
+            raise InputError(
+                f"{source} has no records. Give a folder that `reproduce` wrote."
+            )
+    click.echo(_listed(write_report(folder, beside)))
+
+
+def _listed(paths: list[Path]) -> str:
+    return f"Wrote {', '.join(map(str, paths))}"
 
 
 def _reproduce(
@@ -97,11 +124,14 @@ def _reproduce(
     cluster: str | None = None,
     dry_run: bool = False,
 ) -> list["Record"]:
+    from filelock import FileLock
+
     from common.experiments import runner, workers
     from common.experiments.plan import plan
     from common.experiments.results import render, tabulate
     from common.files import check_output
     from common.papers import load_paper
+    from common.report.build import write_report
 
     cells = plan([load_paper(name) for name in packages], request)
     placements, errors = runner.place(cells, request.repeats, request.data)
@@ -123,8 +153,9 @@ def _reproduce(
                 placements, out.resolve(), dispatch, progress
             )
         finally:
-            path = runner.write_results(out)
-        click.echo(f"{render(tabulate(records))}\n\nAll figures: {path}".lstrip())
+            with FileLock(out / ".locks" / "results"):
+                written = write_report(out)
+        click.echo(f"{render(tabulate(records))}\n\n{_listed(written)}".lstrip())
         errors += failed
     for error in errors[:-1]:
         click.echo(f"Error: {error}", err=True)

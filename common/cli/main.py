@@ -16,6 +16,7 @@ cli = click.Group(
         experiments.demo,
         experiments.datasets,
         experiments.reproduce,
+        experiments.report,
         training.train,
         training.tune,
         using.evaluate,

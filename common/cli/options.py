@@ -35,6 +35,20 @@ def _config_file(_: Any, __: Any, path: Path | None) -> dict[str, Any]:
     return read_settings(path) if path else {}
 
 
+def _threads(_: Any, __: Any, count: int | None) -> None:
+    from common.experiments.environment import limit_threads
+
+    if count:
+        limit_threads(count)
+
+
+threads = click.option(
+    "--threads",
+    type=click.IntRange(1, 1024),
+    is_eager=True,  # Before another option imports NumPy.
+    callback=_threads,
+    help="Per local process. Default: all cores.",
+)
 data_dir = click.option(
     "--data-dir", type=PATH, help="Copies of the named datasets [$EGCI_SFRRG_DATA]."
 )

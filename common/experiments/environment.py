@@ -1,11 +1,26 @@
-"""The hardware that a run used."""
+"""The hardware that a run uses."""
 
 import os
 import platform
 
-from common.nn.backend import accelerators
+THREAD_LIMITS = (
+    "TF_NUM_INTRAOP_THREADS",
+    "TF_NUM_INTEROP_THREADS",
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+)
 
 
-def describe_device() -> str:
+def limit_threads(count: int) -> None:
+    """For libraries that are not yet imported, here and in child processes."""
+    os.environ.update(dict.fromkeys(THREAD_LIMITS, str(count)))
+
+
+def thread_limit() -> int:
+    """0 if there is none."""
+    return int(os.environ.get(THREAD_LIMITS[0]) or 0)
+
+
+def describe_device(accelerators: list[str]) -> str:
     cpu = f"{os.cpu_count()} {platform.machine()} cores, {platform.system()}"
-    return ", ".join([*accelerators(), cpu])
+    return ", ".join([*accelerators, cpu])

@@ -21,10 +21,12 @@ from common.data.dataset import Dataset
 from common.data.interactions import Task
 from common.data.splits import Split
 from common.errors import DivergedError, InputError
-from common.evaluation.protocols import measure
-from common.experiments.environment import describe_device
+from common.evaluation.metrics import HEADLINE
+from common.evaluation.protocols import measure_with_groups
+from common.experiments.environment import describe_device, thread_limit
 from common.models.provenance import Origin
 from common.models.recommender import Recommender
+from common.nn.backend import accelerators
 from common.training.session import Session
 
 LIBRARIES = ("tensorflow", "jax", "keras", "spektral", "numpy", "scipy", "scikit-learn")
@@ -92,7 +94,8 @@ class Job:
             "config": self.config.model_dump(mode="json"),
             "fingerprint": self.dataset.fingerprint,
             "versions": library_versions(),
-            "device": describe_device(),
+            "device": describe_device(accelerators()),
+            "threads": thread_limit(),
             "diverged": "",
         }
         checkpoint = model_file.with_suffix(".resume")
@@ -120,14 +123,18 @@ class Job:
         model = self.model.learn(self.config, split.data, self.origin, session)
         training_seconds = round(time.perf_counter() - began, 2)
         tested = model if split.history is None else model.with_rows(split.history)
-        measures = {
-            mode: measure(tested.scorer(mode), split.data, split.test, seed)
-            for mode in model.modes(self.config)
-        }
+        measures, groups = {}, {}
+        for mode in model.modes(self.config):
+            measures[mode], parts = measure_with_groups(
+                tested.scorer(mode), split.data, split.test, seed
+            )
+            headline = HEADLINE[self.task]
+            groups[mode] = {headline: [round(part[headline], 6) for part in parts]}
         model.save(model_file)
         return asdict(model.course) | {
             "config": model.settings.model_dump(mode="json"),
             "training_seconds": training_seconds,
             "measures": measures,
+            "groups": groups,
             "model_file": f"{model_file.parent.name}/{model_file.name}",
         }

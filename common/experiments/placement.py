@@ -9,6 +9,7 @@ from common.config import Config
 from common.data.dataset import Dataset
 from common.data.registry import DATASETS
 from common.data.sources import is_named
+from common.experiments.declarations import YARDSTICK
 from common.experiments.jobs import Job, digest
 from common.experiments.plan import Cell
 from common.experiments.records import RECORD_VERSION
@@ -57,6 +58,7 @@ class Placement:
             "recipe": job.recipe,
             "key": job.key,
             "command": _command(cell, seed),
+            "position": _position(cell),
             "modes": list(entry.model.modes(config)),
             "by_popularity": cell.experiment.by_popularity,
             "reconstruction": entry.reconstruction,
@@ -102,10 +104,21 @@ def _comparison(cell: Cell, dataset: Dataset) -> dict[str, Any]:
     }
 
 
+def _position(cell: Cell) -> list[int]:
+    """The row's order in its table: yardstick, baselines, then the studied model."""
+    studied, *others = cell.experiment.models
+    models = [YARDSTICK[cell.task], *others, studied, cell.entry.name]
+    variants = [*cell.experiment.variants, cell.variant]
+    return [models.index(cell.entry.name), variants.index(cell.variant)]
+
+
 def _command(cell: Cell, seed: int) -> str:
     words = ["run-experiments", "reproduce", cell.paper.name]
     words += ["--experiment", cell.experiment.name, "--dataset", cell.source]
     words += ["--model", cell.entry.name, "--repeats", str(seed + 1)]
+    words += ["--task", cell.task]
+    if cell.variant.name:
+        words += ["--variant", cell.variant.name]
     if cell.preset != BASELINE:
         words += ["--preset", cell.preset]
     for key, value in cell.overrides.items():

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from common.config import Settings
-from common.data.interactions import Task
+from common.data.interactions import TASKS, Task
 from common.data.sources import DataOptions
 from common.errors import InputError, require_names
 from common.experiments.declarations import YARDSTICK, Experiment, Variant
@@ -23,6 +23,8 @@ class Request:
     settings: Settings = field(default_factory=dict)
     config_file: Settings = field(default_factory=dict)
     data: DataOptions = field(default_factory=DataOptions)
+    variants: Sequence[str] = ()
+    tasks: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -52,16 +54,19 @@ def plan(papers: Sequence[Paper], request: Request) -> list[Cell]:
         if experiment.name in request.experiments
         or (experiment.main and not request.experiments)
     ]
+    steps = (v.name for _, e in chosen for v in e.variants if v.name)
+    require_names("variant", request.variants, steps)
     cells = [
         cell
         for paper, experiment, source in _placements(chosen, request.datasets)
         for task in experiment.tasks
+        if task in (request.tasks or TASKS)
         for cell in _table(paper, experiment, source, task, request)
     ]
     if not cells:
         raise InputError(
             "No run matches these filters: the chosen experiments do not have that "
-            "model with that preset. Drop --experiment, --model or --preset."
+            "model with that preset. Drop a filter."
         )
     return _with_overrides(cells, request)
 
@@ -101,6 +106,7 @@ def _table(
             (variant.preset or preset, variant.name): variant
             for preset in ([BASELINE] if BASELINE in entry.presets else wanted)
             for variant in variants
+            if not request.variants or variant.name in request.variants
         }
         cells += [
             Cell(paper, experiment, source, task, entry, variant, preset)

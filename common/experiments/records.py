@@ -8,6 +8,7 @@ from common.errors import InputError
 from common.files import atomic_path
 
 RECORD_VERSION = 1
+REQUIRED = {"row", "recipe", "written", "seed", "published", "overrides", "outcome"}
 Record: TypeAlias = dict[str, Any]
 
 
@@ -18,17 +19,17 @@ def write_json(path: Path, content: Any) -> None:
 
 def read_record(path: Path) -> Record:
     try:
-        record = json.loads(path.read_text(encoding="utf-8"))
-        version = record["format_version"]
+        record = json.loads(path.read_bytes())
+        newer = record["format_version"] > RECORD_VERSION
     except (ValueError, KeyError, TypeError):
+        record, newer = {}, False
+    if newer:
         raise InputError(
-            f"{path} is not a record. Delete it to redo its run."
-        ) from None
-    if version > RECORD_VERSION:
-        raise InputError(
-            f"{path} has format version {version}, and this release reads up to "
-            f"{RECORD_VERSION}. Upgrade egci-sfrrg."
+            f"{path} has format version {record['format_version']}, and this release "
+            f"reads up to {RECORD_VERSION}. Upgrade egci-sfrrg."
         )
+    if REQUIRED - record.keys():
+        raise InputError(f"{path} is not a record. Delete it to redo its run.")
     return record
 
 

@@ -23,9 +23,7 @@ from common.experiments.records import (
     read_records,
     write_json,
 )
-from common.experiments.results import tabulate
 from common.experiments.workers import Call, Finished
-from common.files import write_table
 
 log = logging.getLogger(__name__)
 # Sessions are global in Keras, and Dask workers may have many threads.
@@ -103,6 +101,8 @@ def execute(
 def _record(placement: Placement, outcome: Record, out: Path) -> Record:
     """Written if it is new, or to put it ahead of its row's runs of another recipe."""
     path, record = placement.path(out), placement.labels | {"outcome": outcome}
+    if threads := outcome.get("threads"):
+        record["command"] = f"{record['command']} --threads {threads}"
     row = [read_record(p) for p in path.parent.glob(f"[!.]*.{record['row']}.json")]
     if current := [r for r in newest_recipe(row) if r | record == r]:
         return current[0]
@@ -123,12 +123,18 @@ def run_all(
         (out / folder).mkdir(parents=True, exist_ok=True)
     records: dict[int, Record] = {}
     errors: dict[int, str] = {}
-    # Runs that another runner holds are left for the second pass, which waits.
-    for wait in (False, True):
+    finished = [n for n, p in enumerate(placements) if finished_outcome(p, out)]
+    everything = range(len(placements))
+    # Finished runs need no worker. Runs that another runner holds are left for last.
+    for wanted, run, wait in (
+        (finished, enumerate, False),
+        (everything, dispatch, False),
+        (everything, dispatch, True),
+    ):
         ended = records.keys() | errors.keys()
-        numbers = [n for n in range(len(placements)) if n not in ended]
+        numbers = [n for n in wanted if n not in ended]
         calls = [partial(execute, placements[n], out, progress, wait) for n in numbers]
-        for index, result in dispatch(calls) if calls else ():
+        for index, result in run(calls) if calls else ():
             number = numbers[index]
             try:
                 record = result()
@@ -141,13 +147,6 @@ def run_all(
                     "[%d/%d] %s", len(records), len(placements), placements[number]
                 )
     return [records[number] for number in sorted(records)], list(errors.values())
-
-
-def write_results(out: Path) -> Path:
-    """`results.csv`, from every record in the folder."""
-    with FileLock(out / ".locks" / "results"):
-        write_table(tabulate(read_records(out)), out / "results.csv")
-    return out / "results.csv"
 
 
 def _one_line(error: Exception) -> str:

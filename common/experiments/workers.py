@@ -6,11 +6,15 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
+from itertools import islice
 from typing import Any, TypeAlias
 
 from common.errors import InputError
 
 RUNS_PER_PROCESS = 10
+"""TensorFlow keeps about 20 MB of each run's compiled code until its process ends."""
+QUEUED_ON_CLUSTER = 16
+"""Runs sent beyond those that workers can start. Each carries its dataset."""
 
 Call: TypeAlias = Callable[[], Any]
 Finished: TypeAlias = Iterator[tuple[int, Call]]
@@ -18,7 +22,10 @@ Finished: TypeAlias = Iterator[tuple[int, Call]]
 
 
 def run_here(calls: Sequence[Call]) -> Finished:
-    yield from enumerate(calls)
+    """One after another: here at first, and then in a process that is renewed."""
+    yield from enumerate(calls[:RUNS_PER_PROCESS])
+    for number, result in run_in_processes(calls[RUNS_PER_PROCESS:], 1):
+        yield RUNS_PER_PROCESS + number, result
 
 
 def run_in_processes(calls: Sequence[Call], count: int) -> Finished:
@@ -70,6 +77,14 @@ def run_on_cluster(calls: Sequence[Call], address: str) -> Finished:
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
     with client:
-        futures = {client.submit(call, pure=False): n for n, call in enumerate(calls)}
-        for future in distributed.as_completed(futures):
-            yield futures[future], future.result
+        unsent, running = enumerate(calls), distributed.as_completed()
+        numbers: dict[distributed.Future, int] = {}
+        while True:
+            room = QUEUED_ON_CLUSTER + sum(client.nthreads().values()) - len(numbers)
+            for number, call in islice(unsent, max(room, 0)):
+                running.add(future := client.submit(call, pure=False))
+                numbers[future] = number
+            if not numbers:
+                return
+            future = next(running)
+            yield numbers.pop(future), future.result

@@ -36,7 +36,7 @@ class NGCFConfig(FactorConfig):
     widths: Widths = (64, 64, 64)
     dropout: Share = 0.1
     symmetric: bool = False
-    """Whether layers follow the paper's equation, in place of its authors' code."""
+    """Whether layers take RecBole's form, in place of that of the authors' code."""
 
 
 @register
@@ -44,8 +44,8 @@ class NGCF(TrainedRecommender):
     """Embeddings and three normalised propagation layers, concatenated.
 
     Each layer is leaky(W₁ a + b₁) + leaky(W₂ (a ⊙ x) + b₂), where a is the mean of
-    a node and its neighbours. With `symmetric` it is leaky(W₁ (a + x) + W₂ (a ⊙ x) + b),
-    normalised, where a = D^-½ A D^-½ x. Ratings add biases to the inner product.
+    a node and its neighbours. With `symmetric` it is leaky(W₁ (a + x) + W₂ (a ⊙ x)
+    + b), normalised, where a = D^-½ A D^-½ x. Ratings add biases to the product.
     """
 
     config_class = NGCFConfig

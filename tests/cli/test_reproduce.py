@@ -1,4 +1,6 @@
 import json
+import os
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -173,3 +175,17 @@ def test_the_ladder_climbs_to_tuned(task):
     *_, top, _, _ = (cell for cell in cells if cell.task == task)
     expected = top.entry.configure("tuned", dataset, task, {})
     assert Placement.of(top, dataset, 0).job.config == expected
+
+
+def test_a_records_command_reruns_that_cell_alone(cli, monkeypatch):
+    monkeypatch.setattr(os, "environ", os.environ.copy())
+    command = "reproduce egci --experiment depth --dataset generated --task rating"
+    options = "--variant depth=3 --repeats 1 --set epochs=1 --set widths=8 --threads 1"
+    assert cli(*command.split(), *options.split())[0] == 0
+    (path,) = Path("results/records").rglob("*egci*")
+    recorded = json.loads(path.read_text())["command"]
+    assert recorded.endswith("--threads 1")
+    assert cli(*shlex.split(recorded)[1:], "--out", "again")[0] == 0
+    first, again = (pd.read_csv(f"{out}/results.csv") for out in ("results", "again"))
+    pd.testing.assert_frame_equal(first, again)
+    assert "depth=3" in Path("again/report.html").read_text("utf-8")

@@ -3,13 +3,20 @@
 import os
 import signal
 import time
+from collections import Counter
 from functools import partial
 
 import pandas as pd
 import pytest
 from distributed import LocalCluster
 
-from common.experiments.workers import run_in_processes
+from common.experiments.workers import (
+    QUEUED_ON_CLUSTER,
+    RUNS_PER_PROCESS,
+    run_here,
+    run_in_processes,
+    run_on_cluster,
+)
 from tests.helpers import ROOT, finish, start_python
 
 COMMAND = [
@@ -76,3 +83,23 @@ def test_a_run_that_kills_its_process_fails_alone():
     assert (results[0](), results[2]()) == (1, 2)
     with pytest.raises(RuntimeError, match="terminated abruptly"):
         results[1]()
+
+
+def test_a_long_serial_plan_moves_to_processes_that_are_renewed():
+    results = dict(run_here([os.getpid] * (3 * RUNS_PER_PROCESS)))
+    runs = Counter(results[number]() for number in range(3 * RUNS_PER_PROCESS))
+    assert list(runs.values()) == [RUNS_PER_PROCESS] * 3
+    assert next(iter(runs)) == os.getpid()
+
+
+def test_a_cluster_is_sent_runs_only_as_it_has_room():
+    options = {"host": "127.0.0.1", "dashboard_address": None, "processes": False}
+    options["protocol"] = "tcp://"
+    calls = [partial(abs, -number) for number in range(3 * QUEUED_ON_CLUSTER)]
+    results, held = {}, []
+    with LocalCluster(n_workers=1, threads_per_worker=1, **options) as cluster:
+        for number, result in run_on_cluster(calls, cluster.scheduler_address):
+            results[number] = result()
+            held.append(cluster.scheduler.n_tasks - len(results))
+    assert results == {number: number for number in range(len(calls))}
+    assert max(held) <= QUEUED_ON_CLUSTER

@@ -1,0 +1,119 @@
+"""One figure of one row, over its seeds: what tables and reports are made of."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from common.evaluation.metrics import CUTOFFS
+from common.experiments.records import Record, newest_recipe
+from common.experiments.verdicts import judge
+
+LABELS = ("paper", "experiment", "dataset", "task", "model", "variant", "preset")
+_RANKING = [f"{name}@{k}" for name in ("P", "R", "NDCG") for k in CUTOFFS]
+_STANDARD = {
+    "rating": [("full", "RMSE"), ("full", "MAE")],
+    "topn": [(protocol, m) for protocol in ("full", "sampled") for m in _RANKING],
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    paper: str
+    experiment: str
+    dataset: str
+    task: str
+    model: str
+    variant: str
+    """The step of a sweep, or else the mode of a model that has several."""
+    preset: str
+    mode: str
+    protocol: str
+    metric: str
+    runs: list[Record]
+
+    @property
+    def step(self) -> str:
+        return self.runs[0]["variant"]
+
+    def of_metric(self, metric: str) -> Self:
+        return replace(self, metric=metric)
+
+    @cached_property
+    def values(self) -> dict[int, float]:
+        """By seed, for the runs that have this figure."""
+        found = {
+            run["seed"]: run["outcome"]["measures"][self.mode][self.protocol]
+            for run in self.runs
+            if not run["outcome"]["diverged"]
+        }
+        return {seed: f[self.metric] for seed, f in found.items() if self.metric in f}
+
+    @property
+    def repeats(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def mean(self) -> float:
+        return float(np.mean(list(self.values.values()))) if self.values else np.nan
+
+    @property
+    def std(self) -> float:
+        values = list(self.values.values())
+        return float(np.std(values, ddof=1)) if len(values) > 1 else np.nan
+
+    @property
+    def published(self) -> float | None:
+        compared = self.protocol == "full"
+        return self.runs[0]["published"].get(self.metric) if compared else None
+
+    @property
+    def verdict(self) -> str:
+        return judge(self.runs, self.metric, self.mean, self.published)[0]
+
+    @property
+    def remarks(self) -> list[str]:
+        """The verdict's reason, and whatever else a reader must know."""
+        first = self.runs[0]
+        derived = first["derived"] and self.published is not None
+        overrides = " ".join(f"{k}={v}" for k, v in first["overrides"].items())
+        remarks = [
+            judge(self.runs, self.metric, self.mean, self.published)[1],
+            self.dataset == "generated" and "generated data",
+            first["reconstruction"] and "a reconstruction from the method's abstract",
+            derived and "the published figure is derived from a percentage",
+            overrides and f"with --set {overrides}",
+        ]
+        return [remark for remark in remarks if remark]
+
+    @property
+    def note(self) -> str:
+        return "; ".join(self.remarks)
+
+
+def lines_of(records: Iterable[Record]) -> list[Line]:
+    """One line per row, mode, protocol and metric.
+
+    Where data, code or settings changed, only runs like the newest one count.
+    """
+    rows = defaultdict(list)
+    for record in records:
+        rows[record["row"]].append(record)
+    return [line for runs in rows.values() for line in _lines(newest_recipe(runs))]
+
+
+def _lines(runs: list[Record]) -> Iterator[Line]:
+    first = runs[0]
+    finished = [r["outcome"]["measures"] for r in runs if not r["outcome"]["diverged"]]
+    metrics = dict.fromkeys(_STANDARD[first["task"]])
+    if first["by_popularity"]:
+        metrics |= {("full", m): None for f in finished for m in f["observed"]["full"]}
+    named_by_mode = not first["variant"] and len(first["modes"]) > 1
+    for mode in first["modes"] if named_by_mode else ["observed"]:
+        labels = {key: first[key] for key in LABELS}
+        labels["variant"] = mode if named_by_mode else first["variant"]
+        for protocol, metric in metrics:
+            yield Line(**labels, mode=mode, protocol=protocol, metric=metric, runs=runs)

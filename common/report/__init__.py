@@ -1,0 +1,1 @@
+"""From records to a report, in HTML, Markdown and LaTeX. It imports no Keras."""

@@ -1,0 +1,49 @@
+"""The report in GitHub's Markdown, with its figures in files beside it."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from common.report.document import (
+    Block,
+    Command,
+    Heading,
+    Paragraph,
+    Picture,
+    Table,
+    one_line,
+)
+
+# Markup, and the characters at which GitHub would start a link by itself.
+SPECIAL = re.compile(r"[\\`*_\[\]<>&|~$#]|:(?=//)|(?<=www)\.", re.I)
+
+
+def as_markdown(title: str, blocks: Sequence[Block]) -> str:
+    return "\n\n".join(map(_block, [Heading(1, title), *blocks])) + "\n"
+
+
+def _escape(text: str) -> str:
+    return SPECIAL.sub(r"\\\g<0>", one_line(text))
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading(level, text):
+            return f"{'#' * level} {_escape(text)}"
+        case Paragraph(text):
+            return _escape(text)
+        case Command(text):
+            return f"    {one_line(text)}"
+        case Picture(name, caption):
+            return f"![{name}](figures/{name}.svg)\n\n{_escape(caption)}"
+        case Table(header, rows, notes):
+            lines = [_row(map(_escape, header)), _row(["---"] * len(header))]
+            lines += [
+                _row("<br>".join(map(_escape, [e.text, *e.details])) for e in row)
+                for row in rows
+            ]
+            listed = (f"{n}. {_escape(note)}" for n, note in enumerate(notes, 1))
+            return "\n".join([*lines, "", *listed]).rstrip()
+
+
+def _row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"

@@ -1,0 +1,68 @@
+"""Drawing panels with Matplotlib, in one style and with repeatable files."""
+
+import io
+import textwrap
+import warnings
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from common.experiments.lines import Line
+from common.report.document import Picture, one_line
+
+PANEL_WIDTH, MOST_COLUMNS = 3.5, 3
+# Okabe and Ito's colours, which readers with colour blindness can tell apart.
+COLOURS = {
+    "baseline": "#707070",
+    "literal": "#cc79a7",
+    "paper": "#d55e00",
+    "tuned": "#0072b2",
+}
+STYLE: Any = {
+    "font.size": 9,
+    "axes.titlesize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    "legend.frameon": False,
+    "lines.markersize": 5,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "report",
+    "text.parse_math": False,
+    "text.usetex": False,
+}
+
+
+def picture(
+    name: str,
+    caption: str,
+    panels: Mapping[str, list[Line]],
+    draw: Callable[[Axes, list[Line]], None],
+    height: float = 2.7,
+) -> list[Picture]:
+    """A panel per title, with one legend below them; nothing if there are none."""
+    if not panels:
+        return []
+    columns = min(len(panels), MOST_COLUMNS)
+    rows = -(-len(panels) // columns)
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        size = (PANEL_WIDTH * max(columns, 2), height * rows + 0.4)
+        figure, legend = Figure(size, layout="constrained"), dict[str, Any]()
+        for number, (title, lines) in enumerate(panels.items(), 1):
+            axes = figure.add_subplot(rows, columns, number)
+            axes.set_title(textwrap.fill(one_line(title), 40, max_lines=2))
+            draw(axes, lines)
+            handles, labels = axes.get_legend_handles_labels()
+            legend |= dict(zip(labels, handles, strict=True))
+        if legend:
+            below: Any = "outside lower center"
+            figure.legend(legend.values(), legend, loc=below, ncols=4)
+        svg, pdf = io.BytesIO(), io.BytesIO()
+        figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+        figure.set_layout_engine("none")
+        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    return [Picture(name, caption, svg.getvalue(), pdf.getvalue())]

@@ -1,0 +1,146 @@
+"""The report's figures. Bars are 95% intervals over the seeds."""
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from common.experiments.lines import Line
+from common.papers import BASELINE
+from common.report.canvas import COLOURS, picture
+from common.report.document import Picture
+from common.report.outline import Figure
+from common.report.selection import grouped, headline, method, pick, setup
+from common.report.statistics import direction, margin
+from common.report.wording import is_truncated
+
+BUCKETS = ("head", "middle", "tail")
+KINDS = {"RMSE": "RMSE (lower is better)", "P": "Precision", "R": "Recall"}
+ROLES = {
+    BASELINE: ("baselines", "s"),
+    "paper": ("the papers' models, as published", "o"),
+    "tuned": ("tuned (not the papers' method)", "^"),
+}
+
+
+def declared(figure: Figure, lines: list[Line]) -> list[Picture]:
+    chosen = [x for m in figure.metrics for x in pick(lines, metric=m, **figure.of)]
+    if figure.kind == "sweep":
+        chosen = [line for line in chosen if line.step and line.repeats]
+        panels = grouped(chosen, _title)
+        return picture(figure.name, figure.caption, panels, _draw_sweep)
+    panels = grouped(chosen, _title)
+    height = 0.9 + 0.2 * max(map(len, panels.values()), default=0)
+    return picture(figure.name, figure.caption, panels, _draw_rows, height)
+
+
+def published_against_measured(lines: list[Line]) -> list[Picture]:
+    cells = [x for x in pick(lines, mode="observed") if x.published and x.repeats]
+    cells = [line for line in cells if setup(line) in ROLES]
+    kinds = grouped(cells, lambda line: line.metric.split("@")[0])
+    panels = {title: kinds[kind] for kind, title in KINDS.items() if kind in kinds}
+    caption = (
+        "Every published cell against ours. A cell on the line is reproduced. Hollow "
+        "marks are unattainable, not comparable or truncated."
+    )
+    return picture("published-measured", caption, panels, _draw_scatter, 3.3)
+
+
+def learning_curves(paper: str, lines: list[Line]) -> list[Picture]:
+    own = [x for x in headline(lines) if x.preset != BASELINE and x.mode == "observed"]
+    panels = grouped((x for x in own if x.repeats), lambda x: f"{x.dataset}, {x.task}")
+    caption = "Learning curves on the validation rows, one per seed."
+    return picture(f"{paper}-curves", caption, panels, _draw_curves)
+
+
+def by_popularity(paper: str, lines: list[Line]) -> list[Picture]:
+    panels = grouped((x for x in headline(lines) if x.repeats), _task_title)
+    caption = (
+        "Accuracy by popularity, for the paper's model and the best baseline. Each "
+        "group of items holds a third of the training rows."
+    )
+    return picture(f"{paper}-popularity", caption, panels, _draw_buckets)
+
+
+def _title(line: Line) -> str:
+    return f"{line.dataset}, {line.metric}"
+
+
+def _task_title(line: Line) -> str:
+    return f"{line.dataset}, {'RMSE' if line.task == 'rating' else 'R@10'}"
+
+
+def _margin(line: Line) -> float:
+    return margin(list(line.values.values()))
+
+
+def _draw_sweep(axes: Axes, lines: list[Line]) -> None:
+    for name, curve in grouped(lines, setup).items():
+        sizes = [int(line.step.split("=")[1]) for line in curve]
+        means, colour = [line.mean for line in curve], COLOURS[curve[0].preset]
+        bars = [_margin(line) for line in curve]
+        axes.errorbar(sizes, means, bars, color=colour, marker="o", label=name)
+        for size, line in zip(sizes, curve, strict=True):
+            if is_truncated(line):
+                axes.plot(size, line.mean, "o", color=colour, mfc="white", zorder=3)
+        axes.set(xticks=sizes, xlabel=curve[0].step.split("=")[0])
+
+
+def _draw_rows(axes: Axes, lines: list[Line]) -> None:
+    for row, line in enumerate(lines):
+        colour = COLOURS[line.preset]
+        fill = "white" if is_truncated(line) else colour
+        axes.errorbar(line.mean, row, xerr=_margin(line), fmt="o", c=colour, mfc=fill)
+        if not line.repeats:
+            axes.annotate("diverged", (0.02, row), xycoords=axes.get_yaxis_transform())
+        if line.published is not None:
+            axes.plot(line.published, row, "kx", label="published")
+    labels = [
+        x.step if x.experiment == "ladder" and x.step else method(x) for x in lines
+    ]
+    axes.set_yticks(range(len(lines)), labels)
+    axes.set_ylim(len(lines) - 0.5, -0.5)
+    axes.grid(axis="y", color="#e4e4e4")
+
+
+def _draw_scatter(axes: Axes, lines: list[Line]) -> None:
+    for preset, (label, marker) in ROLES.items():
+        for judged, group in grouped(
+            pick(lines, preset=preset),
+            lambda line: line.verdict in ("reproduced", "better", "worse"),
+        ).items():
+            axes.scatter(
+                [line.published or 0 for line in group],
+                [line.mean for line in group],
+                24,
+                marker=marker,
+                edgecolors=COLOURS[preset],
+                facecolors=COLOURS[preset] if judged else "none",
+                label=label,
+            )
+    start = lines[0].published or 0
+    axes.axline((start, start), slope=1, color="black", linewidth=0.6)
+    axes.set(xlabel="published", ylabel="measured")
+
+
+def _draw_curves(axes: Axes, lines: list[Line]) -> None:
+    for line in lines:
+        for run in line.runs:
+            checks = [c for c in run["outcome"].get("curve", ()) if "validation" in c]
+            points = (
+                [check[key] for check in checks] for key in ("epoch", "validation")
+            )
+            label = f"{line.model} {setup(line)}"
+            axes.plot(*points, ".-", color=COLOURS[line.preset], lw=1, label=label)
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+    axes.set(xlabel="epoch", ylabel="RMSE" if lines[0].task == "rating" else "NDCG@20")
+
+
+def _draw_buckets(axes: Axes, lines: list[Line]) -> None:
+    baselines = pick(lines, preset=BASELINE)
+    baselines.sort(key=lambda line: -direction(line.metric) * line.mean)
+    name = "RMSE" if lines[0].task == "rating" else "R@10"
+    for line in [*baselines[:1], *(x for x in lines if x.preset != BASELINE)]:
+        means = [line.of_metric(f"{name} {bucket}").mean for bucket in BUCKETS]
+        label = "best baseline" if line.preset == BASELINE else method(line)
+        shape = "o-" if line.mode == "observed" else "o:"
+        axes.plot(range(3), means, shape, color=COLOURS[line.preset], label=label)
+    axes.set_xticks(range(3), BUCKETS)

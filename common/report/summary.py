@@ -1,0 +1,48 @@
+"""What a report opens and ends with: counts of verdicts, and where runs ran."""
+
+from collections import Counter
+
+from common.experiments.lines import Line
+from common.report.document import Entry, Table
+from common.report.selection import grouped, pick, setup
+
+VERDICTS = (
+    "reproduced",
+    "better",
+    "worse",
+    "truncated",
+    "not comparable",
+    "unattainable",
+    "diverged",
+)
+
+
+def verdict_counts(lines: list[Line]) -> Table:
+    """Of the published cells. A model's second mode is not counted again."""
+    cells = [line for line in pick(lines, mode="observed") if line.published]
+    rows = []
+    for key, group in sorted(
+        grouped(cells, lambda x: (x.paper, x.experiment, setup(x))).items()
+    ):
+        counts = Counter(line.verdict for line in group)
+        tally = [
+            Entry(str(counts[v]), (), v) if counts[v] else Entry() for v in VERDICTS
+        ]
+        rows.append([*map(Entry, key), Entry(str(len(group))), *tally])
+    return Table(["Paper", "Table", "Preset", "Cells", *VERDICTS], rows)
+
+
+def environments(lines: list[Line]) -> Table:
+    """Each run counts once, however many tables show it."""
+    outcomes = {run["key"]: run["outcome"] for line in lines for run in line.runs}
+    runs, seconds = Counter[tuple[str, ...]](), Counter[tuple[str, ...]]()
+    for outcome in outcomes.values():
+        versions = ", ".join(f"{k} {v}" for k, v in outcome["versions"].items())
+        key = outcome["device"], str(outcome.get("threads") or "all"), versions
+        runs[key] += 1
+        seconds[key] += outcome["seconds"]
+    rows = [
+        [*map(Entry, key), Entry(str(count)), Entry(f"{seconds[key] / 60:.1f}")]
+        for key, count in sorted(runs.items())
+    ]
+    return Table(["Device", "Threads", "Versions", "Runs", "Minutes"], rows, prose=[2])

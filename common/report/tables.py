@@ -1,0 +1,120 @@
+"""An experiment's figures, in the layout of the paper's table."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from operator import attrgetter
+
+import numpy as np
+
+from common.experiments.lines import Line
+from common.papers import BASELINE
+from common.report.audit import published_cell
+from common.report.document import Block, Command, Entry, Heading, Table
+from common.report.outline import Layout
+from common.report.selection import facet, grouped, pick, place, row_order, setup
+from common.report.statistics import direction
+from common.report.wording import figure, measured
+
+TASK_NAMES = {"rating": "ratings", "topn": "top-N"}
+SELF_EVIDENT = ("reproduced", "better", "worse")
+
+
+@dataclass
+class Cells:
+    """Writes one table's cells, and numbers their notes."""
+
+    flags: dict[tuple[str, ...], str]
+    beside: dict[tuple[str, ...], Line]
+    notes: list[str] = field(default_factory=list)
+
+    def entry(self, line: Line) -> Entry:
+        details, remarks = [], line.remarks
+        if line.published is not None:
+            details.append(f"published {line.published:g}{_gap(line, line.published)}")
+            remarks += filter(None, [self.flags.get(published_cell(line))])
+        if other := self.beside.get((*place(line), line.protocol)):
+            details.append(f"beside {measured(other)}{_gap(line, other.mean)}")
+        remarks = remarks[line.verdict in SELF_EVIDENT :]
+        self.notes += [remark for remark in remarks if remark not in self.notes]
+        marks = ", ".join(str(self.notes.index(remark) + 1) for remark in remarks)
+        details += filter(None, [f"{line.verdict} {marks and f'[{marks}]'}".strip()])
+        return Entry(measured(line), details, line.verdict)
+
+
+def tables(layout: Layout, lines: list[Line], cells: Cells) -> Iterator[Block]:
+    """A table per task and protocol, and per dataset unless it has room for several."""
+    lines = [x for x in lines if x.experiment == layout.experiment]
+    wanted = [x for metric in layout.metrics for x in lines if x.metric == metric]
+    apart = "dataset" not in (*layout.rows, layout.columns)
+    parts = grouped(wanted, lambda x: (x.dataset if apart else "", x.task, x.protocol))
+    for (dataset, task, protocol), part in sorted(parts.items()):
+        if protocol == "full" or layout.main:
+            words = [dataset, TASK_NAMES[task]]
+            words += [part[0].metric] if layout.columns == "dataset" else []
+            words += [f"protocol {protocol}"] if task == "topn" else []
+            yield Heading(3, f"{layout.title}: {', '.join(filter(None, words))}")
+            yield _table(layout, part, Cells(cells.flags, cells.beside))
+    if lines:
+        presets = dict.fromkeys(x.preset for x in lines if x.preset != BASELINE)
+        yield Command(
+            f"run-experiments reproduce {lines[0].paper} --experiment "
+            + " --preset ".join([layout.experiment, *presets])
+        )
+
+
+def improvement(ours: float, other: float, metric: str) -> float:
+    """As the papers compute it: of the baseline's error, or of the model's score."""
+    base = ours if direction(metric) > 0 else other
+    return direction(metric) * (ours - other) / base if base else np.nan
+
+
+def _table(layout: Layout, part: list[Line], cells: Cells) -> Table:
+    def row_of(line: Line) -> tuple[str, ...]:
+        return tuple(facet(line, name) for name in layout.rows)
+
+    shown = sorted(
+        part, key=row_order if "method" in layout.rows else attrgetter("dataset")
+    )
+    rows = {key: [Entry(text) for text in key] for key in map(row_of, shown)}
+    header, averages = [name.capitalize() for name in layout.rows], [Entry("Average")]
+    improves = layout.main and any(line.published for line in part)
+    for name, column in grouped(part, lambda x: facet(x, layout.columns)).items():
+        by_row = {row_of(line): line for line in column}
+        gains = _improvements(column) if improves else {}
+        header += [name, "Impr."] if improves else [name]
+        for key, row in rows.items():
+            line = by_row.get(key)
+            row.append(cells.entry(line) if line else Entry())
+            if improves:
+                row.append(_gain(*gains[line]) if line in gains else Entry())
+        averages.append(Entry())
+        averages.append(_gain(*np.mean([*gains.values()], 0)) if gains else Entry())
+    return Table(header, [*rows.values(), *[averages] * improves], cells.notes)
+
+
+def _improvements(column: list[Line]) -> dict[Line, tuple[float, float]]:
+    """Of the preset `paper` on each published baseline: measured, and published."""
+    own = pick(column, model=column[0].paper, mode="observed")
+    published = next((line.published for line in own if line.published), np.nan)
+    mean = next((line.mean for line in own if setup(line) == "paper"), np.nan)
+    return {
+        line: (
+            improvement(mean, line.mean, line.metric),
+            improvement(published, line.published, line.metric),
+        )
+        for line in column
+        if line.preset == BASELINE and line.published
+    }
+
+
+def _gain(ours: float, published: float) -> Entry:
+    texts = [
+        "" if np.isnan(x) else f"{x:.2%}".replace("-", "−") for x in (ours, published)
+    ]
+    return Entry(texts[0], [f"publ. {texts[1]}"] if texts[1] else [])
+
+
+def _gap(line: Line, other: float) -> str:
+    return (
+        f" ({figure(line.mean - other, '+')})" if np.isfinite(line.mean - other) else ""
+    )

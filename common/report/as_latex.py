@@ -20,6 +20,7 @@ PREAMBLE = r"""\documentclass{article}
 \setlength{\parskip}{1ex}
 \setlength{\tabcolsep}{4pt}
 \setlength{\LTleft}{0pt}
+\setcounter{LTchunksize}{1000}
 \raggedright
 \begin{document}"""
 PROSE_SHARE = 0.7
@@ -83,10 +84,9 @@ def _table(table: Table) -> str:
     return "\n".join(
         [
             rf"{{\footnotesize\begin{{longtable}}{{{''.join(columns)}}}",
-            rf"\toprule {' & '.join(map(_escape, table.header))} \\ \midrule\endhead",
-            r"\bottomrule\endfoot",
+            rf"\toprule {' & '.join(map(_escape, table.header))} \\ \midrule",
             *(rf"{row} \\ \addlinespace[2pt]" for row in rows),
-            r"\end{longtable}",
+            r"\bottomrule\end{longtable}",
             *(rf"{n}. {_escape(note)}\par" for n, note in enumerate(table.notes, 1)),
             "}",
         ]
@@ -94,8 +94,8 @@ def _table(table: Table) -> str:
 
 
 def _cell(entry: Entry, prose: bool) -> str:
-    lines = [_escape(line) for line in (entry.text, *entry.details)]
-    if prose or len(lines) == 1:
+    lines = [_escape(line) for line in entry.lines]
+    if prose or len(lines) < 2:
         return r" \newline ".join(lines)
     stacked = r" \\ ".join(lines)
     return rf"\begin{{tabular}}[t]{{@{{}}l@{{}}}}{stacked}\end{{tabular}}"

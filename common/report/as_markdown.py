@@ -38,8 +38,7 @@ def _block(block: Block) -> str:
         case Table(header, rows, notes):
             lines = [_row(map(_escape, header)), _row(["---"] * len(header))]
             lines += [
-                _row("<br>".join(map(_escape, [e.text, *e.details])) for e in row)
-                for row in rows
+                _row("<br>".join(map(_escape, e.lines)) for e in row) for row in rows
             ]
             listed = (f"{n}. {_escape(note)}" for n, note in enumerate(notes, 1))
             return "\n".join([*lines, "", *listed]).rstrip()

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from common.experiments.lines import Line
 from common.report.document import Picture, one_line
 
-PANEL_WIDTH, MOST_COLUMNS = 3.5, 3
+MOST_COLUMNS = 3
 # Okabe and Ito's colours, which readers with colour blindness can tell apart.
 COLOURS = {
     "baseline": "#707070",
@@ -42,6 +42,7 @@ def picture(
     panels: Mapping[str, list[Line]],
     draw: Callable[[Axes, list[Line]], None],
     height: float = 2.7,
+    width: float = 3.5,
 ) -> list[Picture]:
     """A panel per title, with one legend below them; nothing if there are none."""
     if not panels:
@@ -50,7 +51,7 @@ def picture(
     rows = -(-len(panels) // columns)
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        size = (PANEL_WIDTH * max(columns, 2), height * rows + 0.4)
+        size = (max(width * columns, 7), height * rows + 0.4)
         figure, legend = Figure(size, layout="constrained"), dict[str, Any]()
         for number, (title, lines) in enumerate(panels.items(), 1):
             axes = figure.add_subplot(rows, columns, number)

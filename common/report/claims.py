@@ -27,7 +27,7 @@ def overall(findings: list[str]) -> str:
         return "mixed" if "holds" in findings else "fails"
     if "holds" in findings:
         return "holds" if set(findings) == {"holds"} else "holds in part"
-    return "undecided"
+    return "undecided" if "undecided" in findings else "not measured"
 
 
 def _rows(claim: Claim, lines: list[Line]) -> Iterator[list[Entry]]:
@@ -51,7 +51,7 @@ def _rows(claim: Claim, lines: list[Line]) -> Iterator[list[Entry]]:
         yield [
             Entry(name),
             Entry(verdict, ["some runs truncated"] * capped, verdict),
-            Entry(evidence[0], evidence[1:]),
+            Entry("", evidence),
         ]
 
 

@@ -29,6 +29,10 @@ class Entry:
     details: Sequence[str] = ()
     verdict: str = ""
 
+    @property
+    def lines(self) -> list[str]:
+        return [line for line in (self.text, *self.details) if line]
+
 
 @dataclass(frozen=True)
 class Table:

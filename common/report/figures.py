@@ -24,12 +24,11 @@ ROLES = {
 def declared(figure: Figure, lines: list[Line]) -> list[Picture]:
     chosen = [x for m in figure.metrics for x in pick(lines, metric=m, **figure.of)]
     if figure.kind == "sweep":
-        chosen = [line for line in chosen if line.step and line.repeats]
-        panels = grouped(chosen, _title)
+        panels = grouped((x for x in chosen if x.step and x.repeats), _title)
         return picture(figure.name, figure.caption, panels, _draw_sweep)
     panels = grouped(chosen, _title)
     height = 0.9 + 0.2 * max(map(len, panels.values()), default=0)
-    return picture(figure.name, figure.caption, panels, _draw_rows, height)
+    return picture(figure.name, figure.caption, panels, _draw_rows, height, width=5)
 
 
 def published_against_measured(lines: list[Line]) -> list[Picture]:
@@ -88,9 +87,12 @@ def _draw_rows(axes: Axes, lines: list[Line]) -> None:
     for row, line in enumerate(lines):
         colour = COLOURS[line.preset]
         fill = "white" if is_truncated(line) else colour
-        axes.errorbar(line.mean, row, xerr=_margin(line), fmt="o", c=colour, mfc=fill)
+        axes.errorbar(line.mean, row, xerr=_margin(line), color=colour)
+        axes.plot(line.mean, row, "o", color=colour, mfc=fill, label=line.preset)
         if not line.repeats:
-            axes.annotate("diverged", (0.02, row), xycoords=axes.get_yaxis_transform())
+            axes.text(
+                0.02, row, "diverged", transform=axes.get_yaxis_transform(), va="center"
+            )
         if line.published is not None:
             axes.plot(line.published, row, "kx", label="published")
     labels = [

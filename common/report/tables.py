@@ -77,7 +77,7 @@ def _table(layout: Layout, part: list[Line], cells: Cells) -> Table:
     )
     rows = {key: [Entry(text) for text in key] for key in map(row_of, shown)}
     header, averages = [name.capitalize() for name in layout.rows], [Entry("Average")]
-    improves = layout.main and any(line.published for line in part)
+    improves = layout.main and any(x.published for x in pick(part, preset=BASELINE))
     for name, column in grouped(part, lambda x: facet(x, layout.columns)).items():
         by_row = {row_of(line): line for line in column}
         gains = _improvements(column) if improves else {}

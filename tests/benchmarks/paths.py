@@ -81,7 +81,7 @@ def in_python(name, task, folder):
     lap("load")
     test = cut.test[:100_000]
     model.score(dataset.user_ids[test.users], dataset.item_ids[test.items])
-    lap("score 100k")
+    lap("score")
     model.recommend("u0")
     lap("first list")
     for user in dataset.user_ids[:20]:

@@ -62,7 +62,7 @@ def test_a_claim_needs_every_rival_to_hold_and_one_to_fail():
     def finding(*rivals):
         found = lines(records("egci", [0.5, 0.6, 0.7]), *rivals)
         evidence = claims_table(outline_of("egci").claims, found).rows[0][3]
-        return evidence.details[0]
+        return evidence.details[1]
 
     weak = records("ncf", [0.9, 1.01, 1.1])
     assert "undecided" in finding(weak)

@@ -37,7 +37,7 @@ def published_against_measured(lines: list[Line]) -> list[Picture]:
     kinds = grouped(cells, lambda line: line.metric.split("@")[0])
     panels = {title: kinds[kind] for kind, title in KINDS.items() if kind in kinds}
     caption = (
-        "Every published cell against ours. A cell on the line is reproduced. Hollow "
+        "Published cells against ours. A cell on the line is reproduced. Hollow "
         "marks are unattainable, not comparable or truncated."
     )
     return picture("published-measured", caption, panels, _draw_scatter, 3.3)

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from common.experiments.records import Record
 
+BY_DISTANCE = ("reproduced", "better", "worse")
+"""The verdicts that follow from the two figures alone."""
 RMSE_TOLERANCE = 0.01
 RANKING_TOLERANCE = 0.03
 ROUNDING = 0.0005

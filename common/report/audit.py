@@ -25,13 +25,13 @@ def contradictions(outline: Outline, lines: list[Line]) -> dict[tuple[str, ...],
     return found
 
 
-def audit(outline: Outline, lines: list[Line]) -> list[Block]:
+def audit(lines: list[Line], contradicted: dict[tuple[str, ...], str]) -> list[Block]:
     bounds = {
         (line.experiment, line.dataset, f"{line.model} {line.step}".strip(), reason)
         for line in pick(lines)
         if (reason := line.runs[0]["unattainable"].get(line.metric))
     }
-    clashes = {(cell[1], text) for cell, text in contradictions(outline, lines).items()}
+    clashes = {(cell[1], text) for cell, text in contradicted.items()}
     blocks: list[Block] = []
     if bounds:
         text = (

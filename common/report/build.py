@@ -73,7 +73,7 @@ def _blocks(lines: list[Line], others: list[Line]) -> Iterator[Block]:
     yield from (Heading(2, "How to read the tables"), Paragraph(READING))
     if others:
         yield Paragraph("Beside is the other folder's figure, and then ours less that.")
-    beside = {(*place(line), line.protocol): line for line in others}
+    beside = {place(line): line for line in others}
     for paper, own in sorted(grouped(lines, lambda line: line.paper).items()):
         yield from _paper(paper, own, beside)
     yield from (Heading(2, "Runs"), environments(lines))
@@ -90,7 +90,8 @@ def _paper(
     claims = claims_table(outline.claims, lines)
     if any(preset.text for _, preset, *_ in claims.rows):
         yield from section("claims", [Paragraph(CLAIMS), claims])
-    cells = Cells(contradictions(outline, lines), beside)
+    contradicted = contradictions(outline, lines)
+    cells = Cells(contradicted, beside)
     shown = [block for table in outline.tables for block in tables(table, lines, cells)]
     yield from section("tables", [Paragraph(outline.source), *shown])
     compared = {table.experiment for table in outline.tables if table.main}
@@ -102,4 +103,4 @@ def _paper(
     ]
     pictures += figures.learning_curves(paper, main)
     yield from section("figures", [*pictures, *figures.by_popularity(paper, main)])
-    yield from section("audit of the published figures", audit(outline, lines))
+    yield from section("audit of the published figures", audit(lines, contradicted))

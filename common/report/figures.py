@@ -4,6 +4,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from common.experiments.lines import Line
+from common.experiments.verdicts import BY_DISTANCE
 from common.papers import BASELINE
 from common.report.canvas import COLOURS, picture
 from common.report.document import Picture
@@ -107,7 +108,7 @@ def _draw_scatter(axes: Axes, lines: list[Line]) -> None:
     for preset, (label, marker) in ROLES.items():
         for judged, group in grouped(
             pick(lines, preset=preset),
-            lambda line: line.verdict in ("reproduced", "better", "worse"),
+            lambda line: line.verdict in BY_DISTANCE,
         ).items():
             axes.scatter(
                 [line.published or 0 for line in group],

@@ -18,7 +18,7 @@ PRESETS = [BASELINE, "literal", "paper", "tuned"]
 def shown_lines(records: Iterable[Record]) -> list[Line]:
     """In the tables' order. Of rows that differ only in their cap, the loosest."""
     lines = _with_distinct_datasets(lines_of(records))
-    alike = grouped(lines, lambda line: (place(line), line.protocol))
+    alike = grouped(lines, place)
     loosest = (max(group, key=_cap) for group in alike.values())
     return sorted(loosest, key=lambda line: (line.dataset, row_order(line)))
 
@@ -46,6 +46,7 @@ def place(line: Line) -> tuple[str, ...]:
         line.dataset,
         method(line),
         line.task,
+        line.protocol,
         line.metric,
     )
 

@@ -7,6 +7,7 @@ from operator import attrgetter
 import numpy as np
 
 from common.experiments.lines import Line
+from common.experiments.verdicts import BY_DISTANCE
 from common.papers import BASELINE
 from common.report.audit import published_cell
 from common.report.document import Block, Command, Entry, Heading, Table
@@ -16,7 +17,6 @@ from common.report.statistics import direction
 from common.report.wording import figure, measured
 
 TASK_NAMES = {"rating": "ratings", "topn": "top-N"}
-SELF_EVIDENT = ("reproduced", "better", "worse")
 
 
 @dataclass
@@ -32,9 +32,9 @@ class Cells:
         if line.published is not None:
             details.append(f"published {line.published:g}{_gap(line, line.published)}")
             remarks += filter(None, [self.flags.get(published_cell(line))])
-        if other := self.beside.get((*place(line), line.protocol)):
+        if other := self.beside.get(place(line)):
             details.append(f"beside {measured(other)}{_gap(line, other.mean)}")
-        remarks = remarks[line.verdict in SELF_EVIDENT :]
+        remarks = remarks[line.verdict in BY_DISTANCE :]
         self.notes += [remark for remark in remarks if remark not in self.notes]
         marks = ", ".join(str(self.notes.index(remark) + 1) for remark in remarks)
         details += filter(None, [f"{line.verdict} {marks and f'[{marks}]'}".strip()])

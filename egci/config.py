@@ -49,6 +49,8 @@ class EGCIConfig(TrainingConfig):
     """L of Eq. 9, which counts the output layer."""
     mlp_width: Width = 64
     """Of the first hidden layer. Each later one has half, but at least 8."""
+    mlp_penalty: NonNegativeFloat = 1.0
+    """The multiple of λ that the MLP's weights bear."""
 
     neighbours: Annotated[int, Field(ge=0, le=1000)] = 0
     """Keep this many cosine-weighted neighbours; 0 is the binary graph of §4.3."""

@@ -66,7 +66,10 @@ def tuned(dataset: Dataset, task: Task, given: Settings) -> Settings:
         "l2": _prior(rows, task) / max(len(rows), 1000),
         "patience": 3,
     }
-    deep = concatenates or str(given.get("mlp_depth", 1)) != "1"
+    deepened = str(given.get("mlp_depth", 1)) != "1"
+    if deepened:
+        settings |= _deep_head(task)
+    deep = concatenates or deepened
     if (
         task == "rating"
         or given.get("loss", "pointwise" if deep else "softmax") != "softmax"
@@ -86,6 +89,14 @@ def tuned(dataset: Dataset, task: Task, given: Settings) -> Settings:
         "validate_every": 5,
         "patience": 2,
     }
+
+
+def _deep_head(task: Task) -> Settings:
+    # λ shrinks two or more hidden layers to zero, which leaves only the biases.
+    settings = {"mlp_penalty": 0}
+    if task == "topn":  # Ranking every item through an MLP takes longer than an epoch.
+        settings |= {"validate_every": 4, "patience": 2}
+    return settings
 
 
 def _prior(rows: Interactions, task: Task) -> float:

@@ -104,12 +104,15 @@ def report(folder: Path, beside: Path | None) -> None:
     from common.experiments.records import read_records
     from common.report.build import write_report
 
-    for source in filter(None, (folder, beside)):
-        if not read_records(source):
-            raise InputError(
-                f"{source} has no records. Give a folder that `reproduce` wrote."
-            )
-    click.echo(_listed(write_report(folder, beside)))
+    def read(source: Path) -> list["Record"]:
+        if records := read_records(source):
+            return records
+        raise InputError(
+            f"{source} has no records. Give a folder that `reproduce` wrote."
+        )
+
+    written = write_report(folder, read(folder), read(beside) if beside else ())
+    click.echo(_listed(written))
 
 
 def _listed(paths: list[Path]) -> str:
@@ -127,7 +130,9 @@ def _reproduce(
     from filelock import FileLock
 
     from common.experiments import runner, workers
+    from common.experiments.lines import lines_of
     from common.experiments.plan import plan
+    from common.experiments.records import read_records
     from common.experiments.results import render, tabulate
     from common.files import check_output
     from common.papers import load_paper
@@ -154,8 +159,9 @@ def _reproduce(
             )
         finally:
             with FileLock(out / ".locks" / "results"):
-                written = write_report(out)
-        click.echo(f"{render(tabulate(records))}\n\n{_listed(written)}".lstrip())
+                written = write_report(out, read_records(out))
+        shown = render(tabulate(lines_of(records)))
+        click.echo(f"{shown}\n\n{_listed(written)}".lstrip())
         errors += failed
     for error in errors[:-1]:
         click.echo(f"Error: {error}", err=True)

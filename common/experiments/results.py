@@ -5,15 +5,14 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from common.experiments.lines import LABELS, lines_of
-from common.experiments.records import Record
+from common.experiments.lines import LABELS, Line
 
 FIGURES = ("protocol", "metric", "mean", "std", "repeats", "published")
 COLUMNS = (*LABELS, *FIGURES, "verdict", "note")
 
 
-def tabulate(records: Iterable[Record]) -> pd.DataFrame:
-    rows = ([getattr(line, key) for key in COLUMNS] for line in lines_of(records))
+def tabulate(lines: Iterable[Line]) -> pd.DataFrame:
+    rows = ([getattr(line, key) for key in COLUMNS] for line in lines)
     return pd.DataFrame(rows, columns=COLUMNS).astype({"published": float})
 
 

@@ -1,10 +1,10 @@
 """Putting a report together, and writing its files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from common.experiments.lines import Line
-from common.experiments.records import read_records
+from common.experiments.lines import Line, lines_of
+from common.experiments.records import Record
 from common.experiments.results import tabulate
 from common.files import atomic_path, write_table
 from common.report import figures
@@ -35,7 +35,8 @@ READING = (
 CLAIMS = (
     "A case holds if the claimed row beats every rival in a paired t-test at the 5% "
     "level, and fails if a rival beats it, with Holm's correction over the claim's "
-    "tests. It is undecided otherwise."
+    "tests. It is undecided otherwise. With too few seeds (under three), the test is "
+    "over groups of users, and a small difference may be the luck of one training."
 )
 TESTS = (
     "Means have 95% intervals under them. Tests are paired t-tests over the shared "
@@ -44,12 +45,13 @@ TESTS = (
 )
 
 
-def write_report(folder: Path, beside: Path | None = None) -> list[Path]:
-    """From every record in the folder. Returns the files, less the figures."""
-    records = read_records(folder)
-    write_table(tabulate(records), folder / "results.csv")
-    others = shown_lines(read_records(beside)) if beside else []
-    blocks = list(_blocks(shown_lines(records), others))
+def write_report(
+    folder: Path, records: Iterable[Record], beside: Iterable[Record] = ()
+) -> list[Path]:
+    """Returns the files, less the figures."""
+    lines = lines_of(records)
+    write_table(tabulate(lines), folder / "results.csv")
+    blocks = list(_blocks(shown_lines(lines), shown_lines(lines_of(beside))))
     files = {
         f"figures/{block.name}.{suffix}": content
         for block in blocks

@@ -7,7 +7,7 @@ from common.papers import BASELINE
 from common.report.document import Entry, Table
 from common.report.outline import Claim, Selector
 from common.report.selection import pick, setup
-from common.report.statistics import Comparison, against_the_best, compare
+from common.report.statistics import BY_USERS, Comparison, against_the_best, compare
 from common.report.wording import figure, is_truncated, significance
 
 
@@ -47,12 +47,19 @@ def _rows(claim: Claim, lines: list[Line]) -> Iterator[list[Entry]]:
             findings.append(finding)
             evidence.append(f"{case['dataset']}, {case['metric']}: {finding}{reason}")
         verdict = overall(findings)
-        capped = any(is_truncated(test.ours, test.rival) for test in tests)
         yield [
             Entry(name),
-            Entry(verdict, ["some runs truncated"] * capped, verdict),
+            Entry(verdict, _limits(tests), verdict),
             Entry("", evidence),
         ]
+
+
+def _limits(tests: list[Comparison]) -> list[str]:
+    limits = {
+        "some runs truncated": any(is_truncated(t.ours, t.rival) for t in tests),
+        "too few seeds in places": any(test.unit == BY_USERS for test in tests),
+    }
+    return [text for text, applies in limits.items() if applies]
 
 
 def _contest(

@@ -1,5 +1,7 @@
 """The report's figures. Bars are 95% intervals over the seeds."""
 
+from functools import partial
+
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
@@ -9,7 +11,7 @@ from common.papers import BASELINE
 from common.report.canvas import COLOURS, picture
 from common.report.document import Picture
 from common.report.outline import Figure
-from common.report.selection import grouped, headline, method, pick, setup
+from common.report.selection import facet, grouped, headline, method, pick, setup
 from common.report.statistics import direction, margin
 from common.report.wording import is_truncated
 
@@ -29,7 +31,8 @@ def declared(figure: Figure, lines: list[Line]) -> list[Picture]:
         return picture(figure.name, figure.caption, panels, _draw_sweep)
     panels = grouped(chosen, _title)
     height = 0.9 + 0.2 * max(map(len, panels.values()), default=0)
-    return picture(figure.name, figure.caption, panels, _draw_rows, height, width=5)
+    draw = partial(_draw_rows, figure.labels)
+    return picture(figure.name, figure.caption, panels, draw, height, width=5)
 
 
 def published_against_measured(lines: list[Line]) -> list[Picture]:
@@ -84,7 +87,7 @@ def _draw_sweep(axes: Axes, lines: list[Line]) -> None:
         axes.set(xticks=sizes, xlabel=curve[0].step.split("=")[0])
 
 
-def _draw_rows(axes: Axes, lines: list[Line]) -> None:
+def _draw_rows(named_by: str, axes: Axes, lines: list[Line]) -> None:
     for row, line in enumerate(lines):
         colour = COLOURS[line.preset]
         fill = "white" if is_truncated(line) else colour
@@ -96,9 +99,7 @@ def _draw_rows(axes: Axes, lines: list[Line]) -> None:
             )
         if line.published is not None:
             axes.plot(line.published, row, "kx", label="published")
-    labels = [
-        x.step if x.experiment == "ladder" and x.step else method(x) for x in lines
-    ]
+    labels = [facet(line, named_by) or method(line) for line in lines]
     axes.set_yticks(range(len(lines)), labels)
     axes.set_ylim(len(lines) - 0.5, -0.5)
     axes.grid(axis="y", color="#e4e4e4")

@@ -33,6 +33,8 @@ class Figure(Declared):
     kind: Literal["sweep", "rows"]
     of: Selector
     metrics: list[str]
+    labels: str = "method"
+    """What names a row, where the row has it."""
 
 
 class Claim(Declared):

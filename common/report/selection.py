@@ -6,8 +6,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from common.evaluation.metrics import HEADLINE
-from common.experiments.lines import Line, lines_of
-from common.experiments.records import Record
+from common.experiments.lines import Line
 from common.papers import BASELINE
 
 Key = TypeVar("Key", bound=Hashable)
@@ -15,10 +14,9 @@ CAP = "max_minutes"
 PRESETS = [BASELINE, "literal", "paper", "tuned"]
 
 
-def shown_lines(records: Iterable[Record]) -> list[Line]:
+def shown_lines(lines: list[Line]) -> list[Line]:
     """In the tables' order. Of rows that differ only in their cap, the loosest."""
-    lines = _with_distinct_datasets(lines_of(records))
-    alike = grouped(lines, place)
+    alike = grouped(_with_distinct_datasets(lines), place)
     loosest = (max(group, key=_cap) for group in alike.values())
     return sorted(loosest, key=lambda line: (line.dataset, row_order(line)))
 

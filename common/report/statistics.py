@@ -11,6 +11,7 @@ from common.experiments.lines import Line
 
 LEVEL = 0.05
 ENOUGH_SEEDS = 3
+BY_USERS = "user groups"
 
 
 @dataclass(frozen=True)
@@ -78,10 +79,8 @@ def _paired(ours: Line, rival: Line) -> Comparison:
     groups = [[_groups(line, seed) for seed in seeds] for line in (ours, rival)]
     sizes = {len(values) for side in groups for values in side}
     if len(seeds) < ENOUGH_SEEDS and len(sizes) == 1 and sizes != {0}:
-        differences, unit = (
-            np.subtract(groups[0], groups[1]).mean(axis=0),
-            "user groups",
-        )
+        differences = np.subtract(groups[0], groups[1]).mean(axis=0)
+        unit = BY_USERS
     else:
         differences = np.array([ours.values[n] - rival.values[n] for n in seeds])
         unit = "seeds"

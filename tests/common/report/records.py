@@ -1,5 +1,6 @@
 """Records with made-up figures, as a run would write them."""
 
+from common.experiments.lines import lines_of
 from common.experiments.records import write_json
 from common.report.selection import shown_lines
 
@@ -54,7 +55,7 @@ def records(model, values, published=None, groups=(), outcome=None, **labels):
 
 
 def lines(*rows):
-    return shown_lines(record for row in rows for record in row)
+    return shown_lines(lines_of(record for row in rows for record in row))
 
 
 def folder(path, *rows):

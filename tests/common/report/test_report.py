@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 import egci
 import sfrrg
 from common.experiments.plan import Request, plan
+from common.experiments.records import read_records
 from common.report.build import write_report
 from common.report.outline import outline_of
 from tests.common.report.records import folder, records
@@ -71,7 +72,7 @@ def written(tmp_path_factory):
         records("sfrrg", [0.4], paper="sfrrg", experiment="rmse", dataset=HOSTILE),
     )
     other = folder(tmp_path_factory.mktemp("other"), records("ncf", [0.75]))
-    write_report(path, other)
+    write_report(path, read_records(path), read_records(other))
     return path
 
 
@@ -124,7 +125,7 @@ def test_two_files_of_one_name_get_a_column_each(tmp_path):
         records("biases", [value], dataset="own.csv", outcome={"fingerprint": name})
         for value, name in ((1, "aaaaaaaa"), (2, "bbbbbbbb"))
     )
-    write_report(folder(tmp_path, *rows))
+    write_report(tmp_path, [record for row in rows for record in row])
     assert pages(tmp_path)[0].row("biases") == [["1.0000, n=1"], ["2.0000, n=1"]]
 
 

@@ -76,3 +76,14 @@ def test_cases_combine():
     assert overall(["holds", "fails"]) == "mixed"
     assert overall(["holds", "not measured"]) == "holds in part"
     assert overall(["undecided", "fails"]) == "fails"
+
+
+@pytest.mark.parametrize(
+    ("seeds", "limits"), [(2, ["too few seeds in places"]), (3, [])]
+)
+def test_a_verdict_says_when_it_leaves_out_the_variance_of_training(seeds, limits):
+    found = lines(
+        records("egci", [0.5, 0.6, 0.7][:seeds], groups=[1, 2, 3]),
+        records("ncf", [0.9, 1.01, 1.1], groups=[2, 3, 5]),
+    )
+    assert claims_table(outline_of("egci").claims, found).rows[0][2].details == limits

@@ -49,6 +49,8 @@ class EGCIConfig(TrainingConfig):
     """L of Eq. 9, which counts the output layer."""
     mlp_width: Width = 64
     """Of the first hidden layer. Each later one has half, but at least 8."""
+    mlp_activation: Literal["relu", "leaky_relu"] = "relu"
+    mlp_initializer: Literal["lecun_uniform", "he_uniform"] = "lecun_uniform"
     mlp_penalty: NonNegativeFloat = 1.0
     """The multiple of λ that the MLP's weights bear."""
 

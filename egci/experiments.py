@@ -22,9 +22,9 @@ TOPN_MODELS = ("egci", "bpr-mf", "gmf", "slim", "neumf", "adar", "ease")
 
 
 def _attributes(count: int) -> Variant:
-    # IDs or ratings on the item side would hide what the attributes do.
-    alone = {"item_ids": False, "item_ratings": False, "attribute_names": ()}
-    return Variant(f"a{count}", alone | {"attributes": count})
+    # IDs, ratings or the score filter on the item side would hide what attributes do.
+    alone = {"item_ids": False, "item_ratings": False, "score_filter": 0}
+    return Variant(f"a{count}", alone | {"attribute_names": (), "attributes": count})
 
 
 def _depth(layers: int) -> Variant:

@@ -18,8 +18,16 @@ def interact(e_u: Tensor, e_i: Tensor, p_i: Tensor | None, interaction: str) -> 
     return keras.layers.Multiply(name="h_0")([join(name=interaction)([e_u, e_i]), p_i])
 
 
-def mlp(h: Tensor, depth: int, width: int, l2: float, start: float = 0) -> Tensor:
-    """ŷ, (batch, 1), after `depth` − 1 ReLU layers that halve from `width`.
+def mlp(
+    h: Tensor,
+    depth: int,
+    width: int,
+    l2: float,
+    start: float = 0,
+    activation: str = "relu",
+    initializer: str = "lecun_uniform",
+) -> Tensor:
+    """ŷ, (batch, 1), after `depth` − 1 hidden layers that halve from `width`.
 
     The output's bias begins at `start`.
     """
@@ -27,8 +35,8 @@ def mlp(h: Tensor, depth: int, width: int, l2: float, start: float = 0) -> Tenso
         last = layer == depth
         h = keras.layers.Dense(
             1 if last else max(width >> (layer - 1), min(width, NARROWEST)),
-            activation=None if last else "relu",
-            kernel_initializer="lecun_uniform",
+            activation=None if last else activation,
+            kernel_initializer=initializer,
             bias_initializer=keras.initializers.Constant(start if last else 0),
             kernel_regularizer=l2_penalty(l2),
             name="y_hat" if last else f"h_{layer}",

@@ -70,8 +70,15 @@ class EGCI(TrainedRecommender):
             h_0 = keras.layers.Dropout(config.dropout, name="dropout")(h_0)
         plain_ratings = data.task == "rating" and not config.scaled_ratings
         start = float(data.train.ratings.mean()) if plain_ratings else 0
-        head_l2 = config.l2 * config.mlp_penalty
-        y_hat = mlp(h_0, config.mlp_depth, config.mlp_width, head_l2, start)
+        y_hat = mlp(
+            h_0,
+            config.mlp_depth,
+            config.mlp_width,
+            config.l2 * config.mlp_penalty,
+            start,
+            config.mlp_activation,
+            config.mlp_initializer,
+        )
         if config.biases:
             biases = bias_terms(user, item, data.shape, config.l2)
             y_hat = keras.layers.Add(name="with_biases")([y_hat, *biases])

@@ -92,8 +92,12 @@ def tuned(dataset: Dataset, task: Task, given: Settings) -> Settings:
 
 
 def _deep_head(task: Task) -> Settings:
-    # λ shrinks two or more hidden layers to zero, which leaves only the biases.
-    settings = {"mlp_penalty": 0}
+    """Unless the head passes a strong gradient, λ erases all but the biases."""
+    settings = {
+        "mlp_penalty": 0,
+        "mlp_activation": "leaky_relu",
+        "mlp_initializer": "he_uniform",
+    }
     if task == "topn":  # Ranking every item through an MLP takes longer than an epoch.
         settings |= {"validate_every": 4, "patience": 2}
     return settings

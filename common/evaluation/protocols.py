@@ -1,5 +1,6 @@
 """Measuring a scorer on held-out rows."""
 
+from collections.abc import Iterator
 from typing import Protocol, TypeAlias
 
 import numpy as np
@@ -72,16 +73,15 @@ def measure(
 
 def measure_with_groups(
     scores: Scores, data: TrainingData, test: Interactions, seed: int
-) -> tuple[Measures, list[dict[str, float]]]:
-    """Also the `full` figures of disjoint groups of users, for paired tests."""
-    group_of = np.arange(test.shape[0]) % USER_GROUPS
-    groups = [group_of[test.users] == n for n in np.unique(group_of[test.users])]
+) -> tuple[Measures, Iterator[dict[str, float]]]:
+    """Also, on demand, the `full` figures of groups of users, for paired tests."""
+    groups = _user_groups(test)
     if data.task == "rating":
         predictions = require_finite(scores.predict(test.users, test.items))
-        return _measure_ratings(predictions, data, test), [
+        return _measure_ratings(predictions, data, test), (
             metrics.rating_metrics(test.ratings[rows], predictions[rows])
             for rows in groups
-        ]
+        )
     full, sampled = _rank_both_ways(scores, data, test, seed)
     hit = metrics.hits(full, test)
     measures = {
@@ -89,9 +89,16 @@ def measure_with_groups(
         | metrics.popularity_metrics(full, test, data.train.item_counts()),
         "sampled": metrics.ranking_metrics(sampled, test),
     }
-    return measures, [
+    return measures, (
         metrics.ranking_metrics(full, test[rows], hit=hit) for rows in groups
-    ]
+    )
+
+
+def _user_groups(test: Interactions) -> Iterator[np.ndarray]:
+    """Masks of the rows, for disjoint groups of users."""
+    group_of = test.users % USER_GROUPS
+    for group in np.unique(group_of):
+        yield group_of == group
 
 
 def _measure_ratings(

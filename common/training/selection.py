@@ -98,5 +98,7 @@ class Selection(keras.callbacks.Callback):
         scores = self._scores()
         if len(scores) < 2:
             return bool(scores)
-        before = min(scores[: -max(1, len(scores) // 10)])
+        # One check is too few: it is noisy, and a cap cuts its interval short.
+        late = max(2, len(scores) // 10)
+        before = min(scores[:-late] or scores[:1])
         return before - min(scores) > REAL_GAIN * abs(before)

@@ -49,6 +49,26 @@ def test_a_cap_that_stops_an_improving_run_is_recorded(cap, words):
     assert words in model.course.truncated
 
 
+@pytest.mark.parametrize(
+    ("checks", "truncated"),
+    [
+        ([0.910, 0.903, 0.8995, 0.8991], True),
+        ([0.910, 0.903, 0.8995, 0.9001], True),
+        ([0.910, 0.8995, 0.8993, 0.8991], False),
+        ([0.910, 0.903], True),
+        ([0.910, 0.911], False),
+    ],
+)
+def test_one_flat_last_check_does_not_hide_a_cap(checks, truncated, monkeypatch):
+    scores = iter(checks)
+    monkeypatch.setattr(
+        "common.training.selection.validation_score", lambda *_: next(scores)
+    )
+    data = planted_split("rating").data
+    model = trained("ncf", data, epochs=len(checks), validate_every=1, patience=3)
+    assert bool(model.course.truncated) == truncated
+
+
 def test_the_equations_as_printed_diverge():
     with pytest.raises(DivergedError, match="not finite in epoch 1"):
         trained("egci", planted_split("rating").data, "literal", learning_rate=0.05)

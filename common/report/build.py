@@ -36,10 +36,12 @@ CLAIMS = (
     "A case holds if the claimed row beats every rival in a paired t-test at the 5% "
     "level, and fails if a rival beats it, with Holm's correction over the claim's "
     "tests. It is undecided otherwise. With too few seeds (under three), the test is "
-    "over groups of users, and a small difference may be the luck of one training."
+    "over groups of users, and a small difference may be the luck of one training. "
+    "The figures quoted are on the seeds that both rows have."
 )
 TESTS = (
-    "Means have 95% intervals under them. Tests are paired t-tests over the shared "
+    "Means have 95% intervals under them. A mean is over all of its row's seeds, and "
+    "a difference over those that both have. Tests are paired t-tests over the shared "
     "seeds or, with fewer than three, over disjoint groups of test users, which leaves "
     "out the variance of training. Holm's correction covers all rows and baselines."
 )

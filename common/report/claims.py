@@ -88,7 +88,7 @@ def _judge(
     test = against_the_best(losses or tests)
     rival = test.rival.model if test.rival.model != ours.model else test.rival.variant
     reason = (
-        f". {figure(ours.mean)} against {figure(test.rival.mean)} for {rival}; "
+        f". {' against '.join(map(figure, test.means))} for {rival}; "
         f"{significance(test)}{'; not run: ' * bool(missing)}{', '.join(missing)}"
     )
     if losses:

@@ -24,6 +24,17 @@ class Comparison:
     p: float
 
     @property
+    def means(self) -> tuple[float, float]:
+        """Ours and the rival's, on the splits that both have, if there are any."""
+        if not (seeds := _shared_seeds(self.ours, self.rival)):
+            return self.ours.mean, self.rival.mean
+        ours, rival = (
+            float(np.mean([line.values[seed] for seed in seeds]))
+            for line in (self.ours, self.rival)
+        )
+        return ours, rival
+
+    @property
     def winner(self) -> Line | None:
         if not self.p < LEVEL:
             return None
@@ -70,12 +81,20 @@ def compare(pairs: Sequence[tuple[Line, Line]]) -> list[Comparison]:
 
 
 def against_the_best(tests: Sequence[Comparison]) -> Comparison:
-    return max(tests, key=lambda test: direction(test.rival.metric) * test.rival.mean)
+    def lead(test: Comparison) -> float:
+        ours, rival = test.means
+        return direction(test.ours.metric) * (ours - rival)
+
+    return min(tests, key=lead)
+
+
+def _shared_seeds(ours: Line, rival: Line) -> list[int]:
+    return sorted(ours.values.keys() & rival.values.keys())
 
 
 def _paired(ours: Line, rival: Line) -> Comparison:
     """By seed or, with too few, by disjoint groups of the test users."""
-    seeds = sorted(ours.values.keys() & rival.values.keys())
+    seeds = _shared_seeds(ours, rival)
     groups = [[_groups(line, seed) for seed in seeds] for line in (ours, rival)]
     sizes = {len(values) for side in groups for values in side}
     if len(seeds) < ENOUGH_SEEDS and len(sizes) == 1 and sizes != {0}:

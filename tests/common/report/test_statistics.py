@@ -5,7 +5,7 @@ from scipy import stats
 from common.report.claims import claims_table, overall
 from common.report.outline import outline_of
 from common.report.selection import pick
-from common.report.statistics import compare, holm, margin, p_value
+from common.report.statistics import against_the_best, compare, holm, margin, p_value
 from tests.common.report.records import lines, records
 
 
@@ -70,6 +70,20 @@ def test_a_claim_needs_every_rival_to_hold_and_one_to_fail():
     assert "fails. 0.6000 against 0.2033 for adar" in finding(
         weak, records("adar", [0.1, 0.21, 0.3])
     )
+
+
+def test_evidence_and_the_best_rival_rest_on_the_shared_seeds():
+    found = lines(
+        records("egci", [0.5, 0.9, 1.0], groups=[1, 2, 3]),
+        records("ncf", [0.6], groups=[2, 1, 3]),
+        records("adar", [0.52, 0.91, 1.03], groups=[2, 1, 3]),
+        records("semrec", [0.51], groups=[2, 1, 3]),
+    )
+    ours = pick(found, model="egci", metric="RMSE")[0]
+    rivals = [pick(found, model=name, metric="RMSE")[0] for name in ("ncf", "adar")]
+    assert against_the_best(compare([(ours, x) for x in rivals])).rival.model == "adar"
+    evidence = claims_table(outline_of("egci").claims, found).rows[0][3]
+    assert "0.5000 against 0.5100 for semrec" in evidence.details[1]
 
 
 def test_cases_combine():

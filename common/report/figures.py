@@ -12,7 +12,7 @@ from common.report.canvas import COLOURS, picture
 from common.report.document import Picture
 from common.report.outline import Figure
 from common.report.selection import facet, grouped, headline, method, pick, setup
-from common.report.statistics import direction, margin
+from common.report.statistics import against_the_best, compare, margin
 from common.report.wording import is_truncated
 
 BUCKETS = ("head", "middle", "tail")
@@ -55,7 +55,8 @@ def learning_curves(paper: str, lines: list[Line]) -> list[Picture]:
 
 
 def by_popularity(paper: str, lines: list[Line]) -> list[Picture]:
-    panels = grouped((x for x in headline(lines) if x.repeats), _task_title)
+    tables = grouped((x for x in headline(lines) if x.repeats), _task_title)
+    panels = dict(_with_the_best_baseline(*table) for table in tables.items())
     caption = (
         "Accuracy by popularity, for the paper's model and the best baseline. Each "
         "group of items holds a third of the training rows."
@@ -69,6 +70,17 @@ def _title(line: Line) -> str:
 
 def _task_title(line: Line) -> str:
     return f"{line.dataset}, {'RMSE' if line.task == 'rating' else 'R@10'}"
+
+
+def _with_the_best_baseline(title: str, lines: list[Line]) -> tuple[str, list[Line]]:
+    """The rival that the tables name for the row with the most seeds."""
+    own = [line for line in lines if line.preset != BASELINE]
+    ours = max(own or lines, key=lambda line: line.repeats)
+    tests = compare([(ours, rival) for rival in pick(lines, preset=BASELINE)])
+    if not tests:
+        return title, own
+    best = against_the_best(tests).rival
+    return f"{title}, against {best.model}", [best, *own]
 
 
 def _margin(line: Line) -> float:
@@ -139,10 +151,8 @@ def _draw_curves(axes: Axes, lines: list[Line]) -> None:
 
 
 def _draw_buckets(axes: Axes, lines: list[Line]) -> None:
-    baselines = pick(lines, preset=BASELINE)
-    baselines.sort(key=lambda line: -direction(line.metric) * line.mean)
     name = "RMSE" if lines[0].task == "rating" else "R@10"
-    for line in [*baselines[:1], *(x for x in lines if x.preset != BASELINE)]:
+    for line in lines:
         means = [line.of_metric(f"{name} {bucket}").mean for bucket in BUCKETS]
         label = "best baseline" if line.preset == BASELINE else method(line)
         shape = "o-" if line.mode == "observed" else "o:"

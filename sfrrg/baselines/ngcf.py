@@ -21,6 +21,8 @@ from common.training.objectives import Objective, pairwise, pointwise
 
 
 class NGCFConfig(FactorConfig):
+    # The layers' outputs are normalised, so no penalty can shrink them.
+    search: ClassVar = FactorConfig.search | {"dropout": [0.1, 0.3, 0.5, 0.7]}
     task_defaults: ClassVar = {
         "topn": {
             "symmetric": True,

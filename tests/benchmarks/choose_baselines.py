@@ -1,10 +1,12 @@
 """Gives every baseline the same search on validation rows, and records what wins.
 
 It rewrites each package's `baselines/chosen.json`, and skips what is there already.
+`--again` searches longer, around the settings that were chosen.
 """
 
 import argparse
 import json
+import logging
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -21,23 +23,21 @@ from common.papers import BASELINE, load_paper
 from common.tuning import tune
 
 TRIALS = 4
+TRIALS_AGAIN = 8
 MINUTES_PER_TRIAL = 1
 
 
-def choose(cell, dataset, journal):
-    # Under another name, so that the first trial is the defaults.
-    unnamed = replace(dataset, name="")
-    capped = "max_minutes" in cell.entry.model.config_class.model_fields
-    settings = {"max_minutes": MINUTES_PER_TRIAL} if capped else {}
-    config = cell.entry.configure(BASELINE, unnamed, cell.task, settings)
+def choose(cell, dataset, journal, again):
+    settings = {}
+    if not again:
+        # Under another name, so that the first trial is the defaults.
+        dataset = replace(dataset, name="")
+        if "max_minutes" in cell.entry.model.config_class.model_fields:
+            settings = {"max_minutes": MINUTES_PER_TRIAL}
+    config = cell.entry.configure(BASELINE, dataset, cell.task, settings)
     origin = Origin(cell.entry.name, BASELINE, 0)
-    return tune(
-        Recipe(cell.entry, unnamed, cell.task, config, origin),
-        set(),
-        TRIALS,
-        journal,
-        False,
-    )
+    recipe = Recipe(cell.entry, dataset, cell.task, config, origin)
+    return tune(recipe, set(), TRIALS_AGAIN if again else TRIALS, journal, False)
 
 
 def main():
@@ -46,18 +46,23 @@ def main():
     parser.add_argument("--data-dir", type=Path)
     parser.add_argument("--dataset", action="append", default=[])
     parser.add_argument("--model", action="append", default=[])
+    parser.add_argument("--task", action="append", default=[])
+    parser.add_argument("--again", action="store_true")
     options = parser.parse_args()
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("common.tuning").setLevel(logging.INFO)
     paper = load_paper(options.paper)
     path = paper.published_file.parent / "baselines" / "chosen.json"
     scratch = Path(tempfile.gettempdir(), "egci-sfrrg-choices")
     scratch.mkdir(exist_ok=True)
-    for cell in plan([paper], Request((), options.dataset, options.model)):
+    request = Request((), options.dataset, options.model, tasks=options.task)
+    for cell in plan([paper], request):
         key = f"{cell.entry.name} {cell.task} {cell.source}"
         searched = cell.preset == BASELINE and cell.entry.model.config_class.search
-        if not searched or key in json.loads(path.read_text()):
+        if not searched or (key in json.loads(path.read_text()) and not options.again):
             continue
         dataset = open_dataset(cell.source, DataOptions(options.data_dir))
-        settings, figure = choose(cell, dataset, scratch / key)
+        settings, figure = choose(cell, dataset, scratch / key, options.again)
         print(f"{key}: {figure:.4f} with {settings}", flush=True)
         with FileLock(scratch / "lock"), atomic_path(path) as temporary:
             chosen = json.loads(path.read_text()) | {key: settings}

@@ -3,8 +3,10 @@
 Everything else in `common` and `egci` is written in `keras.ops`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import chain
+from typing import Any
 
 import keras
 from keras import ops
@@ -16,6 +18,7 @@ if ON_TENSORFLOW:
     import tensorflow as tf
 
 CACHED_FLOATS, SLICE_WIDTH = 2**22, 32
+BATCHES_AHEAD = 4
 
 
 def sparse_dot(indices: Tensor, values: Tensor, rows: Tensor, x: Tensor) -> Tensor:
@@ -113,6 +116,26 @@ def compiled(
     return tf.function(
         function, jit_compile=xla, reduce_retracing=not xla, autograph=False
     )
+
+
+def feed(batches: Iterator[Any]) -> Any:
+    """Batches that differ at most in length, as `fit` takes them.
+
+    Keras would feed them through tf.data's autotuner, whose thread can miss the call
+    to stop. `fit` then idles until it next wakes, which takes up to a minute.
+    """
+    if not ON_TENSORFLOW:
+        return batches
+    first = next(batches)
+    signature = tf.nest.map_structure(
+        lambda array: tf.TensorSpec((None, *array.shape[1:]), array.dtype), first
+    )
+    dataset = tf.data.Dataset.from_generator(
+        lambda: chain([first], batches), output_signature=signature
+    )
+    options = tf.data.Options()
+    options.autotune.enabled = False
+    return dataset.prefetch(BATCHES_AHEAD).with_options(options)
 
 
 def accelerators() -> list[str]:

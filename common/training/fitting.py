@@ -9,7 +9,7 @@ import numpy as np
 from common.arrays import Tensor
 from common.models.network import Network
 from common.models.provenance import Course
-from common.nn.backend import ON_TENSORFLOW
+from common.nn.backend import ON_TENSORFLOW, feed
 from common.training.checkpoints import Checkpoints
 from common.training.objectives import Batch, Objective
 from common.training.optimizer import PenalisedAdam
@@ -75,7 +75,7 @@ def _run(trainer: Trainer, selection: Selection, session: Session) -> None:
 
     if first < last and not selection.exhausted():
         trainer.fit(
-            batches(),
+            feed(batches()),
             initial_epoch=first,
             epochs=last,
             steps_per_epoch=objective.steps,

@@ -1,5 +1,6 @@
 import gc
 import random
+from unittest import mock
 
 import keras
 import numpy as np
@@ -8,6 +9,8 @@ import tensorflow as tf
 
 from common.errors import DivergedError
 from common.evaluation.protocols import validation_score
+from common.nn.backend import feed
+from common.training.fitting import Trainer
 from common.training.optimizer import PenalisedAdam
 from common.training.selection import Selection
 from common.training.session import Session
@@ -28,6 +31,19 @@ def test_the_optimiser_is_stock_adam_on_the_penalised_loss():
         optimisers[0].apply([gradient], [ours])
         optimisers[1].apply([gradient + 2 * 0.3 * stock], [stock])
     np.testing.assert_allclose(ours.numpy(), stock.numpy(), rtol=1e-4)
+
+
+def test_batches_are_fed_whole_and_in_order():
+    batches = [({"a": np.full((size, 2), size, np.int32)},) for size in (3, 3, 5, 1)]
+    fed = list(feed(iter(batches)).as_numpy_iterator())
+    np.testing.assert_equal(fed, batches)
+
+
+def test_training_has_no_autotuner_to_wait_for():
+    with mock.patch.object(Trainer, "fit", autospec=True) as fit:
+        fit.side_effect = keras.Model.fit
+        trained("gmf", planted_split("topn").data, epochs=1)
+    assert fit.call_args.args[1].options().autotune.enabled is False
 
 
 def test_training_stops_early_and_keeps_the_best_epoch():

@@ -8,11 +8,16 @@ from spektral.layers import GCNConv
 from spektral.utils import normalized_adjacency, sp_matrix_to_sp_tensor
 
 from common.models.network import ITEM, USER
-from common.training.fitting import Trainer
 from common.training.objectives import TARGET
 from egci.features import attribute_features
 from egci.head import interact, mlp
-from tests.benchmarks.timing import arguments, batches, seconds_per_step, untrained
+from tests.benchmarks.timing import (
+    arguments,
+    batches,
+    our_seconds_per_step,
+    seconds_per_step,
+    untrained,
+)
 
 
 class StockConv(GCNConv):
@@ -88,12 +93,6 @@ class StockEGCI(keras.Model):
         return self.head([*sides, tf.gather(self.popularity, batch[ITEM])])
 
 
-def step(model):
-    objective = model.objective()
-    examples = ((batch,) for batch in batches(objective))
-    return seconds_per_step(Trainer(model, objective), examples, 30)
-
-
 def main(words=None):
     options = arguments(__doc__, ["lastfm", "delicious", "movielens-2k"], words)
     for name in options.datasets:
@@ -104,12 +103,12 @@ def main(words=None):
         expected = stock(batch).numpy()
         found = ours.raw_network()({key: batch[key] for key in (USER, ITEM)}).numpy()
         np.testing.assert_allclose(found, expected, atol=1e-3 * abs(expected).max())
-        fast = step(ours)
+        fast = our_seconds_per_step(ours, 30)
         slow = seconds_per_step(
             stock, ((b, b[TARGET][:, None]) for b in batches(objective)), 3
         )
         mixed = untrained(*recipe, precision="mixed")
-        rounded = step(mixed)
+        rounded = our_seconds_per_step(mixed, 30)
         print(
             f"{name}: stock {slow:.2f} s; ours {fast:.3f} s, {slow / fast:.1f}x; "
             f"in mixed precision {rounded:.3f} s, {slow / rounded:.1f}x",

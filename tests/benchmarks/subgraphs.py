@@ -10,8 +10,11 @@ import torch
 from torch_geometric.data import Batch, Data
 from torch_geometric.nn import RGCNConv
 
-from common.training.fitting import Trainer
-from tests.benchmarks.timing import arguments, batches, seconds_per_step, untrained
+from tests.benchmarks.timing import (
+    arguments,
+    our_seconds_per_step,
+    untrained,
+)
 
 NODES, BATCH, LEVELS = 100, 50, 5
 
@@ -84,8 +87,6 @@ def main(words=None):
         model = untrained(
             "sfrrg", name, options.data_dir, "rating", "paper", **settings
         )
-        objective = model.objective()
-        steps = ((batch,) for batch in batches(objective))
-        ours = BATCH / seconds_per_step(Trainer(model, objective), steps, 100)
+        ours = BATCH / our_seconds_per_step(model, 100)
         peer = BATCH / peer_seconds_per_step(model.data.train, 30)
         print(f"{name}: ours {ours:,.0f}/s, PyG {peer:,.0f}/s, {ours / peer:.1f}x")

@@ -84,3 +84,13 @@ def seconds_per_step(model, examples, steps, warm_up=2):
         verbose=0,
     )
     return statistics.median(np.diff(ends[warm_up - 1 :]))
+
+
+def our_seconds_per_step(model, steps):
+    """Of one of our models, fed as training feeds it."""
+    from common.nn.backend import feed
+    from common.training.fitting import Trainer
+
+    objective = model.objective()
+    examples = feed((batch,) for batch in batches(objective))
+    return seconds_per_step(Trainer(model, objective), examples, steps)

@@ -1,4 +1,8 @@
+# Any Python 3 will do: it only installs uv, which finds or fetches the version in
+# .python-version. It runs outside this folder, where a version manager would read
+# that file too and might not have that version.
 PYTHON ?= python3
+UV := .uv/bin/uv
 BIN := .venv/bin
 
 .PHONY: run test lint
@@ -14,13 +18,18 @@ lint: .venv/installed-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+$(UV):
+	cd / && $(PYTHON) -m venv "$(CURDIR)/.uv"
+	.uv/bin/python -m pip install --quiet uv
 
-.venv/installed: requirements.txt | $(BIN)/python
-	$(BIN)/python -m pip install -r requirements.txt
+.venv/created: .python-version | $(UV)
+	$(UV) venv --clear --seed .venv
 	touch $@
 
-.venv/installed-%: requirements.txt pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -e ".[$*]"
+.venv/installed: requirements.txt .venv/created
+	$(UV) pip install --python .venv --compile-bytecode -r requirements.txt
+	touch $@
+
+.venv/installed-%: requirements.txt pyproject.toml .venv/created
+	$(UV) pip install --python .venv --compile-bytecode -e ".[$*]"
 	touch $@

@@ -60,7 +60,7 @@ def prepare(
     return Recipe(entry, dataset, chosen, config, Origin(entry.name, preset, seed))
 
 
-def learn(recipe: Recipe, progress: bool, checkpoint: Path | None) -> "Recommender":
+def learn(recipe: Recipe, progress: bool, checkpoint: Path | None) -> Recommender:
     dataset, origin = recipe.dataset, recipe.origin
     fingerprint = dataset.fingerprint if checkpoint else ""
     session = Session(recipe.entry.title, progress, checkpoint, fingerprint, True)
@@ -87,7 +87,7 @@ class Library:
         data_dir: str | Path | None = None,
         progress: bool = True,
         **settings: Any,
-    ) -> "Recommender":
+    ) -> Recommender:
         """Train on a data frame, a file or a named dataset.
 
         `model` defaults to the package's own. Further keywords are its settings.
@@ -98,7 +98,7 @@ class Library:
         recipe = prepare(entry, ratings, options, task, preset, settings, seed)
         return learn(recipe, progress, checkpoint=None)
 
-    def load(self, path: str | Path) -> "Recommender":
+    def load(self, path: str | Path) -> Recommender:
         """`keras.saving.load_model`, with a plain error for a file that is not ours."""
         package = _package_of(Path(path))
         if package not in ("common", *self.packages):
@@ -121,13 +121,13 @@ def _package_of(path: Path) -> str:
     try:
         with zipfile.ZipFile(path) as archive:
             config = json.loads(archive.read("config.json"))
-    except (OSError, ValueError, KeyError, zipfile.BadZipFile):
+    except OSError, ValueError, KeyError, zipfile.BadZipFile:
         raise InputError(
             f"{path} is truncated or not a .keras file. Copy or train it again."
         ) from None
     try:
         version = config["config"]["recommender"]["format_version"]
-    except (KeyError, TypeError):
+    except KeyError, TypeError:
         raise InputError(
             f"{path} is a Keras model from elsewhere. Give a file that `train` wrote."
         ) from None

@@ -1,14 +1,14 @@
 """The kinds of array that pass between modules."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Ints: TypeAlias = NDArray[np.integer]
-Floats: TypeAlias = NDArray[np.floating]
-Flags: TypeAlias = NDArray[np.bool_]
-Tensor: TypeAlias = Any  # Symbolic, or of whichever backend Keras runs on.
+type Ints = NDArray[np.integer]
+type Floats = NDArray[np.floating]
+type Flags = NDArray[np.bool_]
+type Tensor = Any  # Symbolic, or of whichever backend Keras runs on.
 
 
 def ranges(starts: Ints, counts: Ints) -> Ints:

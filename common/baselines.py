@@ -46,7 +46,7 @@ def baseline_maker(chosen_file: Path) -> Callable[..., ModelEntry]:
     chosen = json.loads(chosen_file.read_text(encoding="utf-8"))
 
     def baseline(
-        name: str, model: "type[Recommender]", tasks: tuple[Task, ...], **options: Any
+        name: str, model: type[Recommender], tasks: tuple[Task, ...], **options: Any
     ) -> ModelEntry:
         def preset(dataset: Dataset, task: Task, given: Settings) -> Settings:
             config = model.config_class

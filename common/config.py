@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     BaseModel,
@@ -29,14 +29,12 @@ def _listed(value: Any) -> Any:
 
 
 Listed = BeforeValidator(_listed)
-Width: TypeAlias = Annotated[int, Field(ge=1, le=4096)]
-Depth: TypeAlias = Annotated[int, Field(ge=1, le=16)]
-Widths: TypeAlias = Annotated[
-    tuple[Width, ...], Listed, Field(min_length=1, max_length=16)
-]
-Penalties: TypeAlias = Annotated[tuple[PositiveFloat, ...], Listed, Field(min_length=1)]
-Share: TypeAlias = Annotated[float, Field(ge=0, lt=1)]
-Settings: TypeAlias = Mapping[str, Any]
+type Width = Annotated[int, Field(ge=1, le=4096)]
+type Depth = Annotated[int, Field(ge=1, le=16)]
+type Widths = Annotated[tuple[Width, ...], Listed, Field(min_length=1, max_length=16)]
+type Penalties = Annotated[tuple[PositiveFloat, ...], Listed, Field(min_length=1)]
+type Share = Annotated[float, Field(ge=0, lt=1)]
+type Settings = Mapping[str, Any]
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ class ModelEntry:
     """A model's name on the command line, and what the name stands for."""
 
     name: str
-    model: "type[Recommender]"
+    model: type[Recommender]
     tasks: tuple[Task, ...] = TASKS
     fixed: Settings = field(default_factory=dict)
     """The settings that tell this name from others of the same class."""
@@ -71,7 +71,7 @@ class ModelEntry:
 class Paper:
     name: str
     models: tuple[ModelEntry, ...]
-    experiments: "tuple[Experiment, ...]"
+    experiments: tuple[Experiment, ...]
     published_file: Path
     demo: tuple[str, ...]
     """The models that `demo` runs."""

@@ -19,7 +19,7 @@ class InductiveRecommender(TrainedRecommender):
 
     @staticmethod
     def levels_for(
-        most: int, data: TrainingData, like: "InductiveRecommender | None"
+        most: int, data: TrainingData, like: InductiveRecommender | None
     ) -> list[float]:
         if like is None:
             return rating_levels(data.train.ratings, most)

@@ -119,7 +119,7 @@ class BlockRelationalConv(RelationalConv):
             of_items = ops.concatenate([rated_by, similar], axis=2)
             return ops.concatenate([of_users, of_items], axis=1)
 
-        sums = map(_block_product, graph, (items, users, items))
+        sums = map(_block_product, graph, (items, users, items), strict=False)
         return x, by_node(*sums), by_node(*(ops.sum(block, axis=3) for block in graph))
 
     def compute_output_shape(self, input_shape: Any) -> tuple[int | None, ...]:

@@ -104,7 +104,7 @@ def report(folder: Path, beside: Path | None) -> None:
     from common.experiments.records import read_records
     from common.report.build import write_report
 
-    def read(source: Path) -> list["Record"]:
+    def read(source: Path) -> list[Record]:
         if records := read_records(source):
             return records
         raise InputError(
@@ -121,12 +121,12 @@ def _listed(paths: list[Path]) -> str:
 
 def _reproduce(
     packages: tuple[str, ...],
-    request: "Request",
+    request: Request,
     out: Path,
     jobs: int = 1,
     cluster: str | None = None,
     dry_run: bool = False,
-) -> list["Record"]:
+) -> list[Record]:
     from filelock import FileLock
 
     from common.experiments import runner, workers

@@ -82,13 +82,13 @@ mode = click.option(
 )
 
 
-def named_columns(options: dict[str, Any]) -> "Columns":
+def named_columns(options: dict[str, Any]) -> Columns:
     from common.files import Columns
 
     return Columns(*(options[f"{role}_column"] for role in ("user", "item", "rating")))
 
 
-def data_options(options: dict[str, Any]) -> "DataOptions":
+def data_options(options: dict[str, Any]) -> DataOptions:
     from common.data.sources import DataOptions
 
     return DataOptions(options["data_dir"], options["items"], named_columns(options))

@@ -81,7 +81,7 @@ def _recipe(
     out: Path,
     suffixes: tuple[str, ...],
     given: dict[str, Any],
-) -> tuple["Recipe", set[str]]:
+) -> tuple[Recipe, set[str]]:
     """The checked recipe, and the keys that the user set."""
     from common.api import prepare
     from common.files import check_output

@@ -103,7 +103,7 @@ def _check(out: Path | None, given: dict[str, Any], *inputs: Path) -> None:
         check_output(out, TABLE_SUFFIXES, [*inputs, *others])
 
 
-def _model(packages: tuple[str, ...], given: dict[str, Any]) -> "Recommender":
+def _model(packages: tuple[str, ...], given: dict[str, Any]) -> Recommender:
     from common.api import Library
 
     if given["items"] and not given["history"]:

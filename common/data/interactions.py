@@ -1,14 +1,14 @@
 """Rows of (user, item, rating), by index."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, Self, TypeAlias
+from typing import Literal, Self
 
 import numpy as np
 import scipy.sparse as sp
 
 from common.arrays import Flags, Floats, Ints
 
-Task: TypeAlias = Literal["rating", "topn"]
+type Task = Literal["rating", "topn"]
 TASKS: tuple[Task, ...] = ("rating", "topn")
 
 

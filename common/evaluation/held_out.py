@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def evaluate(
-    model: "Recommender",
+    model: Recommender,
     test: Source,
     *,
     mode: str = "observed",
@@ -59,7 +59,7 @@ def evaluate(
 class _WithFallback:
     """A model's scores, for indices that run past the model's own."""
 
-    def __init__(self, model: "Recommender", mode: str, item_count: int) -> None:
+    def __init__(self, model: Recommender, mode: str, item_count: int) -> None:
         self.data, self.scorer, self.item_count = (
             model.data,
             model.scorer(mode),

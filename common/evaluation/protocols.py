@@ -1,7 +1,7 @@
 """Measuring a scorer on held-out rows."""
 
 from collections.abc import Iterator
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 import numpy as np
 import scipy.sparse as sp
@@ -25,7 +25,7 @@ VALIDATION_CUTOFF = 20
 VALIDATION_USERS = 5000
 USER_GROUPS = 20
 
-Measures: TypeAlias = dict[str, dict[str, float]]
+type Measures = dict[str, dict[str, float]]
 """Protocol → metric → value. The rating task's one protocol is `full`."""
 
 

@@ -2,14 +2,14 @@
 
 import json
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from common.errors import InputError
 from common.files import atomic_path
 
 RECORD_VERSION = 1
 REQUIRED = {"row", "recipe", "written", "seed", "published", "overrides", "outcome"}
-Record: TypeAlias = dict[str, Any]
+type Record = dict[str, Any]
 
 
 def write_json(path: Path, content: Any) -> None:
@@ -21,7 +21,7 @@ def read_record(path: Path) -> Record:
     try:
         record = json.loads(path.read_bytes())
         newer = record["format_version"] > RECORD_VERSION
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         record, newer = {}, False
     if newer:
         raise InputError(

@@ -7,7 +7,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, as_compl
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import Any
 
 from common.errors import InputError
 
@@ -16,8 +16,8 @@ RUNS_PER_PROCESS = 10
 QUEUED_ON_CLUSTER = 16
 """Runs sent beyond those that workers can start. Each carries its dataset."""
 
-Call: TypeAlias = Callable[[], Any]
-Finished: TypeAlias = Iterator[tuple[int, Call]]
+type Call = Callable[[], Any]
+type Finished = Iterator[tuple[int, Call]]
 """As each call ends: its place in the list, and a way to get its result or error."""
 
 

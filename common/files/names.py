@@ -13,7 +13,7 @@ class Columns:
     item: str | None = None
     rating: str | None = None
 
-    def for_items(self) -> "Columns":
+    def for_items(self) -> Columns:
         """For the items file beside a ratings file: a position there is no guide."""
         return Columns(item=None if str(self.item).isdigit() else self.item)
 

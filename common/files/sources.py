@@ -7,7 +7,6 @@ import os
 import re
 import zlib
 from pathlib import Path
-from typing import TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -19,7 +18,7 @@ from common.files.excel import read_excel
 from common.files.names import Columns
 from common.files.table import Table, without_empty_rows
 
-Source: TypeAlias = str | os.PathLike | pd.DataFrame
+type Source = str | os.PathLike | pd.DataFrame
 
 _EXCEL_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # Numbers stay as written, so that 7.0 and 19-digit IDs survive.
@@ -58,7 +57,7 @@ def _read_bytes(name: str) -> bytes:
     try:
         content = Path(name).expanduser().read_bytes()
         return gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
-    except (EOFError, gzip.BadGzipFile, zlib.error):
+    except EOFError, gzip.BadGzipFile, zlib.error:
         raise InputError(
             f"{name}: the gzip file is cut short or damaged. Copy or export it again."
         ) from None
@@ -101,7 +100,7 @@ def _from_parquet(content: bytes, name: str) -> Table:
     try:
         # Arrow types keep integers exact in a column with gaps.
         frame = pd.read_parquet(io.BytesIO(content), dtype_backend="pyarrow")
-    except (pa.ArrowException, OSError):
+    except pa.ArrowException, OSError:
         raise InputError(
             f"{name}: the Parquet file is cut short or damaged. Export it again."
         ) from None
@@ -116,7 +115,7 @@ def _from_json_lines(text: str, name: str) -> Table:
             continue
         try:
             record = _JSON.decode(line)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             record = None
         if not isinstance(record, dict):
             raise InputError(

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
@@ -13,7 +12,7 @@ from common.evaluation.ranking import blocks, span
 from common.nn.backend import compiled
 from common.nn.link import Link
 
-Parts: TypeAlias = dict[str, Tensor]
+type Parts = dict[str, Tensor]
 """Outputs of the user side and the item side, by layer name."""
 
 PAIRS_AT_ONCE = 32_768

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ class Picture:
     pdf: bytes
 
 
-Block: TypeAlias = Heading | Paragraph | Command | Table | Picture
+type Block = Heading | Paragraph | Command | Table | Picture
 
 
 def one_line(text: str) -> str:

@@ -3,13 +3,13 @@
 import tomllib
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from common.errors import InputError
 
-Selector: TypeAlias = dict[str, str]
+type Selector = dict[str, str]
 """Attributes that a line must have, such as `model` and `step`."""
 
 

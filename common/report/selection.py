@@ -3,13 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
-from typing import TypeVar
 
 from common.evaluation.metrics import HEADLINE
 from common.experiments.lines import Line
 from common.papers import BASELINE
 
-Key = TypeVar("Key", bound=Hashable)
 CAP = "max_minutes"
 PRESETS = [BASELINE, "literal", "paper", "tuned"]
 
@@ -59,7 +57,9 @@ def headline(lines: Iterable[Line]) -> list[Line]:
     return [line for line in pick(lines) if line.metric == HEADLINE[line.task]]
 
 
-def grouped(lines: Iterable[Line], key: Callable[[Line], Key]) -> dict[Key, list[Line]]:
+def grouped[Key: Hashable](
+    lines: Iterable[Line], key: Callable[[Line], Key]
+) -> dict[Key, list[Line]]:
     groups = defaultdict(list)
     for line in lines:
         groups[key(line)].append(line)

@@ -60,7 +60,7 @@ class Checkpoints(keras.callbacks.Callback):
         try:
             with np.load(self.path, allow_pickle=False) as file:
                 header, *arrays = file.values()
-        except (OSError, ValueError, EOFError, zipfile.BadZipFile):
+        except OSError, ValueError, EOFError, zipfile.BadZipFile:
             return
         state = json.loads(str(header))
         if state["run"] != self._run:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import keras
 import numpy as np
@@ -15,7 +14,7 @@ from common.errors import InputError
 from common.memory import require_activations, require_memory
 from common.models.network import ITEM, USER, Network
 
-Batch: TypeAlias = dict[str, Tensor]
+type Batch = dict[str, Tensor]
 TARGET = "target"
 
 

@@ -75,7 +75,7 @@ def myfm_svdpp(rows, rank, sweeps):
     ]
 
     def relations(*indices):
-        return list(map(myfm.RelationBlock, indices, sides))
+        return list(map(myfm.RelationBlock, indices, sides, strict=False))
 
     model = myfm.MyFMRegressor(rank).fit(
         None,

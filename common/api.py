@@ -13,7 +13,7 @@ from common.data.dataset import Dataset
 from common.data.interactions import Task
 from common.data.sources import DataOptions, open_dataset
 from common.data.splits import split_for_use
-from common.errors import InputError
+from common.errors import CollapsedError, InputError
 from common.files import Columns, Source
 from common.models.archive import check_version
 from common.models.provenance import Origin
@@ -65,7 +65,12 @@ def learn(recipe: Recipe, progress: bool, checkpoint: Path | None) -> Recommende
     fingerprint = dataset.fingerprint if checkpoint else ""
     session = Session(recipe.entry.title, progress, checkpoint, fingerprint, True)
     data = split_for_use(dataset, recipe.task, origin.seed)
-    return recipe.entry.model.learn(recipe.config, data, origin, session)
+    model = recipe.entry.model.learn(recipe.config, data, origin, session)
+    if model.course.collapsed:
+        if checkpoint:
+            checkpoint.unlink(missing_ok=True)
+        raise CollapsedError(model.course.collapsed)
+    return model
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
-from common.config import Around, Settings, Share, TrainingConfig, Width
+from common.config import Around, Settings, Share, Space, TrainingConfig, Width
 from common.data.dataset import Dataset, TrainingData
 from common.data.interactions import Task
 from common.papers import BASELINE, ModelEntry
@@ -26,7 +26,7 @@ class BatchedConfig(TrainingConfig):
 class FactorConfig(BatchedConfig):
     """For models with a trained vector per user and per item."""
 
-    search: ClassVar = {
+    search: ClassVar[Space] = {
         "learning_rate": Around(3),
         "prior": Around(5),
     }

@@ -44,12 +44,27 @@ class Around:
     factor: float
 
 
+@dataclass(frozen=True)
+class Between:
+    """`tune` draws a value between these two, evenly in its logarithm."""
+
+    low: float
+    high: float
+
+
+type Space = dict[str, Around | Between | list[Any]]
+
+
 class Config(BaseModel):
     """Frozen, validated settings. `search` is the space that `tune` explores."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-    search: ClassVar[dict[str, Around | list[Any]]] = {}
+    search: ClassVar[Space] = {}
     task_defaults: ClassVar[dict[str, dict[str, Any]]] = {}
+
+    def approximations(self) -> list[str]:
+        """The settings, as KEY=VALUE, by which training departs from the equations."""
+        return []
 
     @classmethod
     def require_keys(cls, settings: Settings) -> None:

@@ -13,6 +13,16 @@ class DivergedError(ArithmeticError):
     """Training produced a loss or a prediction that is not finite."""
 
 
+class CollapsedError(ArithmeticError):
+    """Training ended with a model that learnt nothing; the message says why."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(
+            f"The model learnt nothing ({cause}). Lower learning_rate or the penalty "
+            "(l2 or prior), or let `tune` choose them."
+        )
+
+
 class UnknownIdWarning(UserWarning):
     """Some scores are fallbacks, because the model has never met their IDs."""
 

@@ -9,19 +9,23 @@ from common.files import Columns
 from common.papers import ModelEntry, Paper
 from common.yardsticks import YARDSTICKS
 from egci.baselines import BASELINES
-from egci.experiments import EXPERIMENTS
+from egci.config import literal, paper
 from egci.model import EGCI
-from egci.presets import PRESETS
+from egci.study.experiments import EXPERIMENTS
+from egci.tuned.model import TunedEGCI
+from egci.tuned.preset import tuned
 
 __all__ = ["EGCI", "PAPER", "Columns", "evaluate", "load", "train"]
+
+PRESETS = {"literal": literal, "paper": paper, "tuned": tuned}
 
 PAPER = Paper(
     "egci",
     (
-        ModelEntry("egci", EGCI, presets=PRESETS),
+        ModelEntry("egci", TunedEGCI, presets=PRESETS),
         ModelEntry(
             "egci-con",
-            EGCI,
+            TunedEGCI,
             fixed={"interaction": "concatenation"},
             presets=PRESETS,
             published_as="egci",
@@ -30,7 +34,7 @@ PAPER = Paper(
         *YARDSTICKS,
     ),
     EXPERIMENTS,
-    Path(__file__).with_name("published.csv"),
+    Path(__file__).with_name("study") / "published.csv",
     demo=("egci", "ease"),
 )
 

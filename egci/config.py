@@ -1,47 +1,90 @@
-"""EGCI's settings. The defaults are the `paper` reading on MovieLens-2k."""
+"""Table 3, and our reading of each point that the paper leaves open."""
 
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal
 
-from pydantic import (
-    Field,
-    NonNegativeFloat,
-    NonNegativeInt,
-    PositiveInt,
-    model_validator,
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
+
+from common.config import (
+    Around,
+    Depth,
+    Listed,
+    Settings,
+    Space,
+    TrainingConfig,
+    Width,
+    Widths,
 )
+from common.data.dataset import Dataset
+from common.data.interactions import Task
 
-from common.config import Around, Depth, Listed, Share, TrainingConfig, Width, Widths
+TABLE_3: dict[str, Settings] = {
+    "movielens-2k": {
+        "widths": (300, 200, 150),
+        "l2": 2e-5,
+        "learning_rate": 2e-4,
+        "batch_size": 256,
+    },
+    "lastfm": {
+        "widths": (300, 200, 150),
+        "l2": 1e-4,
+        "learning_rate": 5e-2,
+        "batch_size": 128,
+    },
+    "delicious": {
+        "widths": (400, 300, 200),
+        "l2": 1e-3,
+        "learning_rate": 1e-3,
+        "batch_size": 128,
+    },
+}
+TABLE_2 = {"lastfm": ("tags", "title"), "delicious": ("tags",)}
+"""The item attributes that it lists for the two sets that have fewer than three."""
+
+AS_PRINTED: Settings = {
+    "normalised": False,
+    "own_term": False,
+    "encoding": "raw",
+    "attribute_names": (),
+    "popularity": "linear",
+    "drawn_neighbours": 0,
+    "tied_columns": False,
+}
+MOST_EXACT_NODES = 5000
+"""Of users and items together. Beyond it, `paper` trains with approximations."""
 
 
 class EGCIConfig(TrainingConfig):
-    search: ClassVar = {
-        "learning_rate": Around(3),
-        "l2": Around(5),
-        "input_dropout": [0.0, 0.2, 0.4],
-    }
+    """The defaults are `paper`'s, with Table 3's row for MovieLens-2k."""
+
+    search: ClassVar[Space] = {"learning_rate": Around(3), "l2": Around(5)}
 
     widths: Widths = (300, 200, 150)
     """S_1 to S_L of Table 3. Their number is L, and the last is d."""
     l2: NonNegativeFloat = 2e-5
     """λ of Eqs. 10-11."""
     learning_rate: float = Field(2e-4, gt=0)
+    """η."""
     batch_size: PositiveInt = 256
-    """Pairs per step; with the softmax loss, users per step."""
-    patience: PositiveInt = 3
     negatives: PositiveInt = 1
     """Per positive, in Eq. 11."""
 
-    precision: Literal["float32", "mixed"] = "float32"
-    """`mixed` multiplies by dense adjacency matrices in bfloat16."""
-
+    graph: bool = True
+    """Without it, A = I."""
     normalised: bool = True
-    """Whether A is D^-½ A D^-½. The paper prints no normalisation."""
+    """Whether the binary A of §4.3 becomes D^-½ A D^-½."""
+    own_term: bool = True
+    """Whether I is then added to it."""
     attributes: NonNegativeInt = 3
     """How many of the dataset's attributes make up F_i, from the first."""
     attribute_names: Annotated[tuple[str, ...], Listed] = ()
     """The attributes to use instead, by name."""
-    encoding: Literal["raw", "standardised", "multi-hot"] = "standardised"
-    popularity: Literal["linear", "log", "none"] = "linear"
+    encoding: Literal["raw", "standardised", "multi-hot"] = "multi-hot"
+    rare_values: bool = False
+    """Whether, with `multi-hot`, a value that only one item has gets a column.
+    A name always does."""
+    unit_rows: Literal["none", "attributes", "all"] = "none"
+    """Which rows of F_u and F_i are scaled to length 1."""
+    popularity: Literal["linear", "log", "none"] = "log"
     popularity_bins: Annotated[int, Field(ge=1, le=1000)] = 10
     """The most terms in the sum of Eq. 1."""
     interaction: Literal["product", "concatenation"] = "product"
@@ -49,55 +92,44 @@ class EGCIConfig(TrainingConfig):
     """L of Eq. 9, which counts the output layer."""
     mlp_width: Width = 64
     """Of the first hidden layer. Each later one has half, but at least 8."""
-    mlp_activation: Literal["relu", "leaky_relu"] = "relu"
-    mlp_initializer: Literal["lecun_uniform", "he_uniform"] = "lecun_uniform"
-    mlp_penalty: NonNegativeFloat = 1.0
-    """The multiple of λ that the MLP's weights bear."""
 
-    neighbours: Annotated[int, Field(ge=0, le=1000)] = 0
-    """Keep this many cosine-weighted neighbours; 0 is the binary graph of §4.3."""
-    self_weight: Annotated[float, Field(ge=0, le=1)] = 0.5
-    """With `neighbours`, a node's share of its own aggregate; 1 is no graph."""
-    friend_weight: Annotated[float, Field(ge=0, le=1)] = 0.0
-    """With `neighbours`, the friends' share of a user's neighbourhood."""
-    activation: Literal["relu", "linear"] = "relu"
-    """Of the graph convolutions."""
-    item_ids: bool = False
-    user_ids: bool = False
-    item_ratings: bool = False
-    """Whether F_i also holds the item's ratings. Without attributes it always does."""
-    scaled_ratings: bool = False
-    """Whether rating vectors are centred, and scaled by their number of entries."""
-    hide_targets: bool = False
-    """Whether a step's own pairs are removed from the rating vectors."""
-    input_dropout: Share = 0.0
-    """The share of further entries removed from the rating vectors in a step."""
-    dropout: Share = 0.0
-    """On h_0."""
-    biases: bool = False
-    fitted_biases: bool = False
-    """With `biases` and ratings, whether they start at their least-squares values."""
-    loss: Literal["pointwise", "softmax"] = "pointwise"
-    """For top-N: Eq. 11, or a softmax over all items."""
-    target_share: Annotated[float, Field(gt=0, le=1)] = 0.3
-    """With the softmax loss, the share of a user's items predicted in a step."""
-    mask_visible: bool = False
-    """With the softmax loss, whether the user's other items are left out of it."""
-    score_filter: NonNegativeFloat = 0.0
-    """With the softmax loss, the weight of A_u R + R A_iᵀ in a score."""
-    filter_neighbours: Annotated[int, Field(ge=1, le=1000)] = 50
+    precision: Literal["float32", "mixed"] = "float32"
+    """`mixed` multiplies by dense adjacency matrices in bfloat16."""
+    drawn_neighbours: Annotated[int, Field(ge=0, le=8)] = 0
+    """Per node and layer, how many neighbours a training step recomputes; 0 is all."""
+    refresh_every: PositiveInt = 128
+    """With `drawn_neighbours`, the steps between exact passes over the graphs."""
+    tied_columns: bool = False
+    """Whether equal columns of F⁰ start with equal rows of W⁰, and so share one."""
+
+    def approximations(self) -> list[str]:
+        used = {
+            "drawn_neighbours": self.drawn_neighbours,
+            "refresh_every": self.drawn_neighbours and self.refresh_every,
+            "tied_columns": self.tied_columns,
+        }
+        return [f"{key}={value}" for key, value in used.items() if value]
+
+    @property
+    def floats(self) -> str:
+        """The type of a dense adjacency matrix."""
+        return "bfloat16" if self.precision == "mixed" else "float32"
 
     @property
     def linear_head(self) -> bool:
         return self.mlp_depth == 1 and self.interaction == "product"
 
-    @model_validator(mode="after")
-    def _softmax_needs_a_linear_head(self) -> Self:
-        if self.loss == "softmax" and not self.linear_head:
-            raise ValueError(
-                "loss=softmax needs mlp_depth=1 and interaction=product; set "
-                "loss=pointwise for a deeper head"
-            )
-        if self.score_filter and self.loss != "softmax":
-            raise ValueError("score_filter needs loss=softmax")
-        return self
+
+def paper(dataset: Dataset, task: Task, given: Settings) -> Settings:
+    """Datasets that the paper did not use get Table 3's MovieLens row."""
+    name = dataset.name.removesuffix("-urls")
+    settings = dict(TABLE_3.get(name, TABLE_3["movielens-2k"]))
+    if name in TABLE_2 and "attributes" not in given:
+        settings["attribute_names"] = TABLE_2[name]
+    if sum(dataset.rows.shape) > MOST_EXACT_NODES:
+        settings |= {"drawn_neighbours": 1, "tied_columns": True}
+    return settings
+
+
+def literal(dataset: Dataset, task: Task, given: Settings) -> Settings:
+    return {**paper(dataset, task, given), **AS_PRINTED}

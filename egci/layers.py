@@ -1,96 +1,86 @@
-"""The layers of EGCI's graph convolutions."""
+"""The graph convolution of Eqs. 2-3 and 5-6."""
 
-from typing import Any, Self
+from typing import Any
 
 import keras
 from keras import ops
 
 from common.arrays import Tensor
-from common.nn.backend import row_sums
-from common.nn.base import Layer, register
-from common.nn.layers import Projection
-from common.nn.matrix import Matrix, SparseTable, matrix_of
-from egci.graphs import Graph
+from common.nn.base import Layer, l2_penalty, register
+from common.nn.layers import require_parameters
+from common.nn.matrix import Matrix, Table
+from egci.fast.adjacency import Adjacency
+from egci.fast.tied import TiedL2
 
 
 @register
-class Adjacency(Layer):
-    """A X, for X of shape (nodes, n).
+class GraphConvolution(Layer):
+    """act(A F W + b): (nodes, units).
 
-    Given `[X, nodes]`, only those rows: (batch, n). That is the one-hot product of
-    Eqs. 4 and 7, moved ahead of the last layer, whose other rows nothing reads.
+    It is called on the batch's nodes and F. A first layer holds its constant F⁰ as
+    `features` instead, whose columns may each stand for several `copies`. With
+    `one_hot`, only the batch's rows are computed, which is the product with one-hot
+    vectors in Eqs. 4 and 7: (batch, units).
     """
 
     def __init__(
         self,
-        edges: Matrix,
-        spread: Matrix | None = None,
-        collect: Matrix | None = None,
+        adjacency: Adjacency,
+        units: int,
+        l2: float,
+        activation: str = "relu",
+        one_hot: bool = False,
+        features: Matrix | None = None,
+        copies: Table | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
-        self.edges, self.spread, self.collect = edges, spread, collect
+        self.adjacency, self.units, self.l2 = adjacency, units, l2
+        self.activation, self.one_hot = activation, one_hot
+        self.features, self.copies = features, copies
 
-    @classmethod
-    def of(cls, graph: Graph, name: str, floats: str) -> Self:
-        factors = (matrix_of(f) for f in (graph.spread, graph.collect) if f is not None)
-        return cls(matrix_of(graph.edges, floats), *factors, name=name)
+    def build(self, nodes_shape: Any, f_shape: Any = None) -> None:
+        self.add_kernel((f_shape if self.features is None else self.features.shape)[1])
+        self.bias = self.add_weight(
+            name="bias", shape=(self.units,), initializer="zeros"
+        )
 
-    def call(self, x: Tensor, nodes: Tensor | None = None) -> Tensor:
-        product = self.edges.dot(x, nodes)
-        if self.spread is None or self.collect is None:
-            return product
-        return product + self.spread.dot(self.collect.dot(x), nodes)
+    def add_kernel(self, fan_in: int) -> None:
+        require_parameters(fan_in, self.units)
+        copies, l2 = self.copies, self.l2
+        self.kernel_initializer = keras.initializers.LecunUniform()
+        self.kernel = self.add_weight(
+            name="kernel",
+            shape=(fan_in, self.units),
+            initializer=self.kernel_initializer,
+            regularizer=l2_penalty(l2) if copies is None else TiedL2(l2, copies),
+        )
+        # A (F W) or (A F) W, whichever gives A the narrower or the shorter work.
+        self._weights_first = self.units < fan_in and not (
+            self.one_hot and self.features is None
+        )
+        self.width_at_a = self.units if self._weights_first else fan_in
 
-    def compute_output_spec(self, x: Tensor, nodes: Tensor | None = None) -> Tensor:
-        return keras.KerasTensor((None, x.shape[-1]))
+    def call(self, nodes: Tensor, f: Tensor | None = None) -> Tensor:
+        rows = nodes if self.one_hot else None
+        return self.after(self.adjacency(self.before(f), rows))
 
+    def before(self, f: Tensor | None, rows: Tensor | None = None) -> Tensor:
+        """What A multiplies: F W or F. Of a constant F⁰, `rows` selects some."""
+        if self.features is None:
+            return ops.matmul(f, self.kernel) if self._weights_first else f
+        if not self._weights_first:
+            return self.features(
+                ops.arange(self.adjacency.size) if rows is None else rows
+            )
+        return self.features.dot(ops.convert_to_tensor(self.kernel), rows)
 
-@register
-class Features(Projection):
-    """F W⁰ for a constant F: (nodes, units).
+    def after(self, x: Tensor) -> Tensor:
+        """The output, from A times the result of `before`."""
+        return self.activate(x if self._weights_first else ops.matmul(x, self.kernel))
 
-    The input, `[rows, columns]`, names the step's own cells of F. Only
-    `RatingFeatures` reads it.
-    """
+    def activate(self, x: Tensor) -> Tensor:
+        return keras.activations.get(self.activation)(x + self.bias)
 
-    def call(self, cells: list[Tensor]) -> Tensor:
-        return self.matrix.dot(ops.convert_to_tensor(self.kernel))
-
-
-@register
-class RatingFeatures(Projection):
-    """F W⁰ for rating vectors, of which a training step may see only a part.
-
-    With `scaled`, each row is divided by the root of its number of visible entries.
-    """
-
-    matrix: SparseTable
-
-    def __init__(
-        self,
-        matrix: SparseTable,
-        units: int,
-        l2: float,
-        scaled: bool,
-        hide_targets: bool,
-        dropout: float,
-        **kwargs: Any,
-    ) -> None:
-        super().__init__(matrix, units, l2, **kwargs)
-        self.scaled, self.hide_targets, self.dropout = scaled, hide_targets, dropout
-        self.seeds = keras.random.SeedGenerator()
-
-    def call(self, cells: list[Tensor], training: bool = False) -> Tensor:
-        matrix = self.matrix
-        visible = ops.ones((matrix.entries,))
-        if training and self.hide_targets:
-            visible = matrix.without(*cells)
-        if training and self.dropout:
-            visible *= keras.random.dropout(visible, self.dropout, seed=self.seeds)
-        indices, rows = matrix.indices.value, matrix.shape[0]
-        product = self.project(indices, matrix.values * visible, rows)
-        if not self.scaled:
-            return product
-        counts = row_sums(indices, visible, rows)
-        return product * ops.rsqrt(ops.maximum(counts, 1))[:, None]
+    def compute_output_spec(self, nodes: Tensor, f: Tensor | None = None) -> Tensor:
+        return keras.KerasTensor((None, self.units))

@@ -1,34 +1,115 @@
-"""EGCI: Wang, Ji, Yin, Wang, Lu and Sun, Mathematics 10(11):1881, 2022."""
+"""EGCI: Wang, Ji, Yin, Wang, Lu and Sun, Mathematics 10(11):1881, 2022.
+
+Eqs. 1-11 follow in the paper's order, and in its symbols.
+"""
 
 from collections.abc import Callable
-from typing import Any, Self
+from functools import partial
+from typing import Any, ClassVar, Self
 
 import keras
 import numpy as np
+import scipy.sparse as sp
 from keras import ops
 
 from common.arrays import Floats, Tensor
-from common.data.biases import fit_biases
 from common.data.dataset import TrainingData
+from common.memory import require_activations
 from common.models.network import with_biases
 from common.models.provenance import Origin
-from common.models.scorers import EmbeddingScorer, Parts, Scorer
+from common.models.scorers import Cross, Parts
 from common.models.trained import TrainedRecommender
-from common.nn.base import register
-from common.nn.layers import bias_terms
+from common.nn.base import PACKAGE, l2_penalty
 from common.nn.link import Link
 from common.nn.matrix import Table
 from common.training.objectives import Objective, pointwise
 from egci.config import EGCIConfig
-from egci.filter import ScoreFilter
-from egci.graphs import similarities
-from egci.head import interact, mlp
+from egci.fast.adjacency import Adjacency
+from egci.fast.drawn import with_drawn_neighbours
+from egci.fast.grid import shared_first_layer
+from egci.fast.tied import constant_features, start_tied
+from egci.features import item_features, rating_features
+from egci.graphs import adjacency
+from egci.layers import GraphConvolution
 from egci.popularity import distribution, popularity
-from egci.softmax import softmax_objective
-from egci.towers import tower
+
+NARROWEST = 8
 
 
-@register
+def do(y_hat: Callable[[float], Tensor], p: Floats, P: Floats, sigmoid: bool) -> Tensor:
+    """Eq. 1: P(y | do(u, i)) = Σ_p P(y | u, i, p) P(p).
+
+    With `sigmoid`, `y_hat` gives the log-odds at a level of p, and so does the sum.
+    """
+    terms = ops.stack([y_hat(level) for level in p], axis=-1)
+    if not sigmoid:
+        return ops.sum(terms * P, axis=-1)
+    yes, no = (ops.logsumexp(np.log(P) - ops.softplus(x), -1) for x in (-terms, terms))
+    return yes - no
+
+
+def embed(
+    side: str, nodes: Tensor, A: Adjacency, F_0: sp.csr_array, config: EGCIConfig
+) -> Tensor:
+    """Eqs. 2-4 for users and Eqs. 5-7 for items: (batch,) → (batch, d).
+
+    Fⁿ = ReLU(A Fⁿ⁻¹ Wⁿ⁻¹ + bⁿ⁻¹) for n from 1 to L, and e = one-hot × F^L.
+    """
+    require_activations(A.size, 2 * sum(config.widths), "nodes")
+    F, L = None, len(config.widths)
+    for n, S_n in enumerate(config.widths, 1):
+        first = constant_features(F_0, config.tied_columns) if n == 1 else {}
+        name = f"e_{side}" if n == L else f"F{n}_{side}"
+        layer = GraphConvolution(A, S_n, config.l2, one_hot=n == L, name=name, **first)
+        F = layer(nodes, F)
+    return F
+
+
+def popularity_of(i: Tensor, data: TrainingData, config: EGCIConfig) -> Tensor | None:
+    """p_i, (batch, 1): the middle branch of Figure 1."""
+    if config.popularity == "none":
+        return None
+    p = popularity(data.train.item_counts(), config.popularity)
+    return Table.of(p[:, None], "p_i")(i)
+
+
+def interact(e_u: Tensor, e_i: Tensor, p_i: Tensor | None, interaction: str) -> Tensor:
+    """Eq. 8: h_0 = (e_u ⊙ e_i) p_i, (batch, d), or (e_u ⊕ e_i) p_i, (batch, 2d)."""
+    join = (
+        keras.layers.Multiply if interaction == "product" else keras.layers.Concatenate
+    )
+    if p_i is None:
+        return join(name="h_0")([e_u, e_i])
+    return keras.layers.Multiply(name="h_0")([join(name=interaction)([e_u, e_i]), p_i])
+
+
+def mlp(
+    h: Tensor,
+    L: int,
+    width: int,
+    l2: float,
+    start: float = 0,
+    activation: str = "relu",
+    initializer: str = "lecun_uniform",
+) -> Tensor:
+    """Eq. 9: h_n = ReLU(W_nᵀ h_n₋₁ + b_n), and ŷ = W_Lᵀ h_L₋₁ + b_L, (batch, 1).
+
+    The hidden layers halve from `width`, and b_L begins at `start`.
+    """
+    for n in range(1, L + 1):
+        h = keras.layers.Dense(
+            1 if n == L else max(width >> (n - 1), min(width, NARROWEST)),
+            activation=None if n == L else activation,
+            kernel_initializer=initializer,
+            bias_initializer=keras.initializers.Constant(start if n == L else 0),
+            kernel_regularizer=l2_penalty(l2),
+            name="y_hat" if n == L else f"h_{n}",
+        )(h)
+    return h
+
+
+# Files of format 1 hold a `TunedEGCI` under the name EGCI.
+@keras.saving.register_keras_serializable(PACKAGE, "PaperEGCI")
 class EGCI(TrainedRecommender):
     """Two graph-convolution towers and a popularity branch, joined by an MLP.
 
@@ -45,81 +126,53 @@ class EGCI(TrainedRecommender):
     """
 
     config_class = EGCIConfig
-    user_outputs = ("e_u", "b_u", "filter_u")
-    item_outputs = ("e_i", "b_i", "p_i", "filter_i")
+    user_outputs: ClassVar[tuple[str, ...]] = ("e_u",)
+    item_outputs: ClassVar[tuple[str, ...]] = ("e_i", "p_i")
     uses_attributes = True
 
     @classmethod
     def wire(
-        cls,
-        config: EGCIConfig,
-        data: TrainingData,
-        user: Tensor,
-        item: Tensor,
-        **given: Any,
+        cls, config: Any, data: TrainingData, user: Tensor, item: Tensor, **given: Any
     ) -> Tensor:
-        similar = similarities(config, data)
-        e_u = tower("u", config, data, similar[0], user, item)
-        e_i = tower("i", config, data, similar[1], item, user)
-        p_i = None
-        if config.popularity != "none":
-            values = popularity(data.train.item_counts(), config.popularity)
-            p_i = Table.of(values[:, None], "p_i")(item)
-        h_0 = interact(e_u, e_i, p_i, config.interaction)
-        if config.dropout:
-            h_0 = keras.layers.Dropout(config.dropout, name="dropout")(h_0)
-        plain_ratings = data.task == "rating" and not config.scaled_ratings
-        start = float(data.train.ratings.mean()) if plain_ratings else 0
-        y_hat = mlp(
-            h_0,
-            config.mlp_depth,
-            config.mlp_width,
-            config.l2 * config.mlp_penalty,
-            start,
-            config.mlp_activation,
-            config.mlp_initializer,
-        )
-        if config.biases:
-            biases = bias_terms(user, item, data.shape, config.l2)
-            y_hat = keras.layers.Add(name="with_biases")([y_hat, *biases])
-        if not (config.score_filter and data.task == "topn"):
-            return y_hat
-        pair = [
-            keras.layers.Identity(name=name)(index)
-            for name, index in (("filter_u", user), ("filter_i", item))
-        ]
-        layer = ScoreFilter.of(
-            data.train.matrix(), similar, config.filter_neighbours, config.score_filter
-        )
-        return keras.layers.Add(name="filtered")([y_hat, layer(pair)])
+        """Figure 1."""
+        R = data.train
+        A_u, F_u = adjacency(config, R, "A_u"), rating_features(config, R, data.task)
+        A_i, F_i = adjacency(config, R.transposed(), "A_i"), item_features(config, data)
+        e_u = embed("u", user, A_u, F_u, config)
+        e_i = embed("i", item, A_i, F_i, config)
+        h_0 = interact(e_u, e_i, popularity_of(item, data, config), config.interaction)
+        start = float(R.ratings.mean()) if data.task == "rating" else 0
+        return mlp(h_0, config.mlp_depth, config.mlp_width, config.l2, start)
+
+    def objective(self) -> Objective:
+        """Eq. 10 for ratings, and Eq. 11 for top-N with σ(ŷ) in place of ŷ (Eq. 15):
+
+            mean (y − ŷ)² + λ‖W‖²
+            −mean (y log ŷ + (1 − y) log(1 − ŷ)) + λ‖W‖²
+
+        `pointwise` takes the means. Each layer carries its share of λ‖W‖².
+        """
+        config = self.settings
+        loss = partial(pointwise, self, config.batch_size, config.negatives)
+        return with_drawn_neighbours(self, loss) if config.drawn_neighbours else loss()
 
     @classmethod
     def create(
         cls, config: Any, data: TrainingData, origin: Origin, **given: Any
     ) -> Self:
         model = super().create(config, data, origin, **given)
-        if config.biases and config.fitted_biases and data.task == "rating":
-            scale = model.get_layer("prediction").scale
-            _, *offsets = fit_biases(data.train)
-            for name, values in zip(("b_u", "b_i"), offsets, strict=True):
-                model.get_layer(name).rows.assign(values[:, None] / scale)
+        start_tied(model)
         return model
 
     @classmethod
-    def link(cls, config: EGCIConfig, data: TrainingData) -> Link:
+    def link(cls, config: Any, data: TrainingData) -> Link:
         if data.task == "rating":
-            return Link.for_ratings(data.train.ratings, config.scaled_ratings)
-        return Link(sigmoid=config.loss == "pointwise")
+            return Link.for_ratings(data.train.ratings, standardised=False)
+        return Link(sigmoid=True)
 
     @classmethod
     def modes(cls, config: EGCIConfig) -> tuple[str, ...]:
         return ("observed",) if config.popularity == "none" else ("observed", "do")
-
-    def objective(self) -> Objective:
-        config = self.settings
-        if self.data.task == "topn" and config.loss == "softmax":
-            return softmax_objective(self)
-        return pointwise(self, config.batch_size, config.negatives)
 
     def popularity_distribution(self) -> tuple[Floats, Floats]:
         """The levels of p in Eq. 1, and P(p)."""
@@ -127,34 +180,22 @@ class EGCI(TrainedRecommender):
         counts = self.data.train.item_counts()
         return distribution(values, counts, self.settings.popularity_bins)
 
+    def intervention(self) -> Callable[..., Tensor]:
+        """`do`, on this model's distribution of p."""
+        p, P = (x.astype(np.float32) for x in self.popularity_distribution())
+        return partial(do, p=p, P=P, sigmoid=self.get_layer("prediction").sigmoid)
+
     def head(self, mode: str) -> Callable[[Parts], Tensor]:
         observed = super().head(mode)
         if mode == "observed":
             return observed
-        levels, chances = (x.astype(np.float32) for x in self.popularity_distribution())
-        sigmoid = self.get_layer("prediction").sigmoid
+        over_p = self.intervention()
+        return lambda parts: over_p(
+            lambda p: observed(parts | {"p_i": p * ops.ones_like(parts["p_i"])})
+        )
 
-        def intervened(parts: Parts) -> Tensor:
-            """Eq. 1: Σ_p P(y | u, i, p) P(p), on the raw scale."""
-            ones = ops.ones_like(parts["p_i"])
-            raw = ops.concatenate(
-                [observed(parts | {"p_i": ones * level}) for level in levels], axis=1
-            )
-            if not sigmoid:
-                return ops.sum(raw * chances, axis=1, keepdims=True)
-            yes, no = (
-                ops.logsumexp(np.log(chances) - ops.softplus(x), axis=1, keepdims=True)
-                for x in (-raw, raw)
-            )
-            return yes - no
-
-        return intervened
-
-    def make_scorer(self, mode: str) -> Scorer:
-        scorer = super().make_scorer(mode)
-        if isinstance(scorer, EmbeddingScorer) and self.outputs_of("score_filter"):
-            scorer.sparse_term = self.get_layer("score_filter").rows()
-        return scorer
+    def cross(self, mode: str) -> Cross:
+        return shared_first_layer(self, self.intervention() if mode == "do" else None)
 
     def is_bilinear(self, mode: str) -> bool:
         sigmoid = self.get_layer("prediction").sigmoid

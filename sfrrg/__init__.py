@@ -9,9 +9,9 @@ from common.files import Columns
 from common.papers import ModelEntry, Paper
 from common.yardsticks import YARDSTICKS
 from sfrrg.baselines import BASELINES
-from sfrrg.experiments import EXPERIMENTS
 from sfrrg.model import SFRRG
 from sfrrg.presets import PRESETS
+from sfrrg.study.experiments import EXPERIMENTS
 
 __all__ = ["PAPER", "SFRRG", "Columns", "evaluate", "load", "train"]
 
@@ -19,7 +19,7 @@ PAPER = Paper(
     "sfrrg",
     (ModelEntry("sfrrg", SFRRG, ("rating",), presets=PRESETS), *BASELINES, *YARDSTICKS),
     EXPERIMENTS,
-    Path(__file__).with_name("published.csv"),
+    Path(__file__).with_name("study") / "published.csv",
     demo=("sfrrg",),
 )
 

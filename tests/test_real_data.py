@@ -8,7 +8,11 @@ import pytest
 from common.data.registry import count
 from common.data.sources import present
 from common.data.splits import split
+from common.evaluation.metrics import HEADLINE
 from common.evaluation.protocols import measure
+from common.models.provenance import Origin
+from common.papers import find_model
+from common.training.session import Session
 from tests.helpers import trained
 
 FOLDER = os.environ.get("EGCI_SFRRG_TEST_DATA")
@@ -41,3 +45,28 @@ def test_movielens_2k_agrees_with_ferrari_dacrema_et_al(model, settings, precisi
         trained(model, cut.data, **settings).scorer(), cut.data, cut.test, 0
     )
     assert found["full"]["P@5"] == pytest.approx(precision, abs=0.01)
+
+
+def figure_of(name, task, model, **settings):
+    dataset = present(name, Path(FOLDER))
+    cut, entry = split(dataset, task, 0), find_model(model, ["egci"])
+    preset = "paper" if model == "egci" else "baseline"
+    config = entry.configure(preset, dataset, task, settings)
+    learnt = entry.model.learn(config, cut.data, Origin(model, preset, 0), Session())
+    assert not learnt.course.collapsed
+    return measure(learnt.scorer(), cut.data, cut.test, 0)["full"][HEADLINE[task]]
+
+
+# Table 3's architecture. Its batches and rates would take many minutes.
+HASTE = {"batch_size": 1024, "learning_rate": 0.003}
+
+
+def test_paper_ranks_ml_100k_well_above_popularity():
+    ours = figure_of("ml-100k", "topn", "egci", epochs=3, **HASTE)
+    assert ours > 1.15 * figure_of("ml-100k", "topn", "mostpop")
+
+
+def test_paper_predicts_lastfm_far_better_than_the_mean():
+    """It trains with drawn neighbours and tied columns here."""
+    ours = figure_of("lastfm", "rating", "egci", epochs=4, **HASTE)
+    assert ours < 0.8 * figure_of("lastfm", "rating", "mean")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import click
 
 from common.cli import experiments, training, using
-from common.errors import DivergedError, InputError
+from common.errors import CollapsedError, DivergedError, InputError
 
 cli = click.Group(
     help="Reproduce the EGCI and SFRRG papers, or use their models on your own data.",
@@ -40,7 +40,7 @@ def run(packages: Sequence[str], arguments: Sequence[str] | None = None) -> int:
         return 0
     except click.ClickException as error:
         return _fail(error.format_message(), error.exit_code)
-    except InputError as error:
+    except (InputError, CollapsedError) as error:
         return _fail(str(error))
     except DivergedError as error:
         return _fail(f"The model diverged: {error}. Lower learning_rate with --set.")

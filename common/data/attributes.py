@@ -12,6 +12,7 @@ from common.arrays import Floats, Ints
 from common.errors import require_names
 
 NUMERIC_BINS = 10
+NAMES = ("title", "name")
 
 
 @dataclass(frozen=True)
@@ -72,10 +73,11 @@ class Attribute:
     def is_quantity(self) -> bool:
         return len(self.values) > NUMERIC_BINS and self.numbers() is not None
 
-    def indicators(self, item_count: int) -> sp.csr_array:
+    def indicators(self, item_count: int, rare: bool = False) -> sp.csr_array:
         """Items × values, binary. Quantities are binned.
 
-        A value that only one item has relates it to nothing, and is left out.
+        A value that only one item has relates it to nothing, and is left out unless
+        `rare` asks for it. Names are always kept, since they have no other values.
         """
         codes = self.codes
         if self.is_quantity():
@@ -86,7 +88,8 @@ class Attribute:
             (np.ones(len(codes), np.float32), (self.items, codes)),
             (item_count, codes.max(initial=0) + 1),
         )
-        return matrix[:, np.flatnonzero(matrix.sum(axis=0) > 1)]
+        kept = rare or self.name in NAMES
+        return matrix[:, np.flatnonzero(matrix.sum(axis=0) > (0 if kept else 1))]
 
 
 def descriptive(attributes: Sequence[Attribute]) -> list[Attribute]:
@@ -94,7 +97,7 @@ def descriptive(attributes: Sequence[Attribute]) -> list[Attribute]:
     return [
         attribute
         for attribute in attributes
-        if attribute.name not in ("title", "name")
+        if attribute.name not in NAMES
         and (len(attribute.values) < len(attribute.codes) or attribute.is_quantity())
     ]
 
@@ -105,10 +108,14 @@ def named(attributes: Sequence[Attribute], names: Sequence[str]) -> list[Attribu
     return [by_name[name] for name in names]
 
 
-def multi_hot(attributes: Sequence[Attribute], item_count: int) -> sp.csr_array:
+def multi_hot(
+    attributes: Sequence[Attribute], item_count: int, rare: bool = False
+) -> sp.csr_array:
     """The indicators of several attributes, side by side."""
     empty = sp.csr_array((item_count, 0), dtype=np.float32)
-    return sp.hstack([empty, *(a.indicators(item_count) for a in attributes)], "csr")
+    return sp.hstack(
+        [empty, *(a.indicators(item_count, rare) for a in attributes)], "csr"
+    )
 
 
 def attributes_of_table(table: pd.DataFrame, ids: pd.Index) -> tuple[Attribute, ...]:

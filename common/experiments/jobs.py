@@ -1,9 +1,6 @@
 """One run: its identity, and training and measuring it."""
 
 import gc
-import hashlib
-import inspect
-import json
 import re
 import sys
 import time
@@ -16,41 +13,20 @@ from typing import Any
 
 import keras
 
-from common.config import Config
+from common.api import Recipe
+from common.config import Config, Space
 from common.data.dataset import Dataset
 from common.data.interactions import Task
 from common.data.splits import Split
-from common.errors import DivergedError, InputError
+from common.digests import code_digest, digest
+from common.errors import CollapsedError, DivergedError, InputError
 from common.evaluation.metrics import HEADLINE
 from common.evaluation.protocols import measure_with_groups
 from common.experiments.environment import describe_device, thread_limit
-from common.models.provenance import Origin
-from common.models.recommender import Recommender
 from common.nn.backend import accelerators
 from common.training.session import Session
 
 LIBRARIES = ("tensorflow", "jax", "keras", "spektral", "numpy", "scipy", "scikit-learn")
-
-
-def digest(*parts: Any) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
-
-
-@cache
-def code_digest(module: str) -> str:
-    """Of `common` and a module's package, so that new code reruns old results.
-
-    The report only reads results, so its code is left out.
-    """
-    packages = sorted({"common", module.split(".")[0]})
-    folders = [Path(inspect.getfile(sys.modules[name])).parent for name in packages]
-    files = [
-        path
-        for folder in folders
-        for path in sorted(folder.rglob("*.py"))
-        if path.parent != folder / "report"
-    ]
-    return digest([path.read_text(encoding="utf-8") for path in files])
 
 
 @cache
@@ -64,15 +40,12 @@ def library_versions() -> dict[str, str]:
 
 
 @dataclass(frozen=True)
-class Job:
+class Job(Recipe):
     """All that a worker needs. Jobs with equal keys have equal outcomes."""
 
-    model: type[Recommender]
-    config: Config
-    origin: Origin
-    dataset: Dataset
-    task: Task
     splitter: Callable[[Dataset, Task, int], Split]
+    space: Space
+    """Settings to choose on validation rows before the run itself."""
 
     @property
     def recipe(self) -> str:
@@ -84,7 +57,8 @@ class Job:
             self.dataset.fingerprint,
             self.task,
             self.splitter.__name__,
-            code_digest(self.model.__module__),
+            repr(self.space),
+            code_digest(self.entry.model.__module__),
             library_versions(),
         )
 
@@ -123,16 +97,28 @@ class Job:
         checkpoint.unlink(missing_ok=True)
         return outcome | {"seconds": round(time.perf_counter() - began, 2)}
 
+    def _searched(self, journal: Path, progress: bool) -> Config:
+        if not self.space:
+            return self.config
+        from common.tuning import searched_settings  # Optuna is slow to import.
+
+        try:
+            best, _ = searched_settings(self, self.space, journal, progress)
+        except CollapsedError:  # The run itself then records the cause.
+            return self.config
+        return self.config.model_copy(update=best)
+
     def _measure(self, session: Session, model_file: Path) -> dict[str, Any]:
         began, seed = time.perf_counter(), self.origin.seed
         split = self.splitter(self.dataset, self.task, seed)
         if not (split.test and split.data.train):
             raise InputError(f"{self.dataset.name} has too few rows to split.")
-        model = self.model.learn(self.config, split.data, self.origin, session)
+        config = self._searched(model_file.with_suffix(".trials"), session.progress)
+        model = self.entry.model.learn(config, split.data, self.origin, session)
         training_seconds = round(time.perf_counter() - began, 2)
         tested = model if split.history is None else model.with_rows(split.history)
         measures, groups = {}, {}
-        for mode in model.modes(self.config):
+        for mode in model.modes(config):
             measures[mode], parts = measure_with_groups(
                 tested.scorer(mode), split.data, split.test, seed
             )
@@ -141,6 +127,7 @@ class Job:
         model.save(model_file)
         return asdict(model.course) | {
             "config": model.settings.model_dump(mode="json"),
+            "approximations": config.approximations(),
             "training_seconds": training_seconds,
             "measures": measures,
             "groups": groups,

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from common.evaluation.metrics import CUTOFFS
+from common.experiments.declarations import SEARCHED
 from common.experiments.records import Record, newest_recipe
 from common.experiments.verdicts import judge
 
@@ -37,7 +38,16 @@ class Line:
 
     @property
     def step(self) -> str:
-        return self.runs[0]["variant"]
+        return "" if self.searched else self.runs[0]["variant"]
+
+    @property
+    def searched(self) -> bool:
+        return self.runs[0]["variant"] == SEARCHED
+
+    @property
+    def collapsed(self) -> bool:
+        """Whether a run learnt nothing, so that the row tests no claim."""
+        return any(run["outcome"].get("collapsed") for run in self.runs)
 
     def of_metric(self, metric: str) -> Self:
         return replace(self, metric=metric)
@@ -80,11 +90,15 @@ class Line:
         first = self.runs[0]
         derived = first["derived"] and self.published is not None
         overrides = " ".join(f"{k}={v}" for k, v in first["overrides"].items())
+        approximations = " ".join(first["outcome"].get("approximations", ()))
         remarks = [
             judge(self.runs, self.metric, self.mean, self.published)[1],
             self.dataset == "generated" and "generated data",
             first["reconstruction"] and "a reconstruction from the method's abstract",
             derived and "the published figure is derived from a percentage",
+            self.searched
+            and "searched replaces published settings with validated ones",
+            approximations and f"trained with the approximations {approximations}",
             overrides and f"with --set {overrides}",
         ]
         return [remark for remark in remarks if remark]
@@ -111,9 +125,12 @@ def _lines(runs: list[Record]) -> Iterator[Line]:
     metrics = dict.fromkeys(_STANDARD[first["task"]])
     if first["by_popularity"]:
         metrics |= {("full", m): None for f in finished for m in f["observed"]["full"]}
-    named_by_mode = not first["variant"] and len(first["modes"]) > 1
-    for mode in first["modes"] if named_by_mode else ["observed"]:
-        labels = {key: first[key] for key in LABELS}
-        labels["variant"] = mode if named_by_mode else first["variant"]
+    names = {"observed": first["variant"]}
+    if first["variant"] == SEARCHED:
+        names |= {mode: f"{SEARCHED}, {mode}" for mode in first["modes"][1:]}
+    elif not first["variant"] and len(first["modes"]) > 1:
+        names = {mode: mode for mode in first["modes"]}
+    for mode, name in names.items():
+        labels = {key: first[key] for key in LABELS} | {"variant": name}
         for protocol, metric in metrics:
             yield Line(**labels, mode=mode, protocol=protocol, metric=metric, runs=runs)

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from common.config import Config
+from common.config import Config, Settings, Space
 from common.data.dataset import Dataset
 from common.data.registry import DATASETS
 from common.data.sources import is_named
-from common.experiments.declarations import YARDSTICK
-from common.experiments.jobs import Job, digest
+from common.digests import digest
+from common.experiments.declarations import SEARCHED, YARDSTICK, Configure
+from common.experiments.jobs import Job
 from common.experiments.plan import Cell
 from common.experiments.records import RECORD_VERSION
 from common.experiments.verdicts import broken_bounds
@@ -33,9 +34,10 @@ class Placement:
                 preset, dataset, task, {**cell.overrides, **settings}
             )
 
-        base, config = configure(), configure(**cell.variant.changes(configure))
+        changes, space = _changes(cell, configure)
+        base, config = configure(), configure(**changes)
         origin = Origin(entry.name, cell.preset, seed)
-        job = Job(entry.model, config, origin, dataset, task, cell.experiment.splitter)
+        job = Job(entry, dataset, task, config, origin, cell.experiment.splitter, space)
         row = {
             "paper": cell.paper.name,
             "experiment": cell.experiment.name,
@@ -75,13 +77,27 @@ class Placement:
         return f"{' '.join(words)} seed {self.labels['seed']}"
 
 
+def _changes(cell: Cell, configure: Configure) -> tuple[Settings, Space]:
+    """The variant's settings, and those that the run has yet to search.
+
+    A setting that the user gave is not searched.
+    """
+    search = cell.experiment.search
+    if search is None or cell.variant.name != SEARCHED:
+        return cell.variant.changes(configure), {}
+    free = {k: v for k, v in search.space.items() if k not in cell.overrides}
+    if chosen := search.chosen(cell.entry.name, cell.task, cell.source):
+        return {key: chosen[key] for key in free}, {}
+    return {}, free
+
+
 def _comparison(cell: Cell, dataset: Dataset) -> dict[str, Any]:
     entry = cell.entry
     place = (
         cell.experiment.name,
         cell.source,
         entry.published_as or entry.name,
-        cell.variant.name,
+        cell.variant.name.removeprefix(SEARCHED),
     )
     rows = [
         row

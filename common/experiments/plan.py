@@ -7,7 +7,7 @@ from common.config import Settings
 from common.data.interactions import TASKS, Task
 from common.data.sources import DataOptions
 from common.errors import InputError, require_names
-from common.experiments.declarations import YARDSTICK, Experiment, Variant
+from common.experiments.declarations import SEARCHED, YARDSTICK, Experiment, Variant
 from common.papers import BASELINE, ModelEntry, Paper
 
 
@@ -54,7 +54,8 @@ def plan(papers: Sequence[Paper], request: Request) -> list[Cell]:
         if experiment.name in request.experiments
         or (experiment.main and not request.experiments)
     ]
-    steps = (v.name for _, e in chosen for v in e.variants if v.name)
+    steps = [v.name for _, e in chosen for v in e.variants if v.name]
+    steps += [SEARCHED for _, experiment in chosen if experiment.search]
     require_names("variant", request.variants, steps)
     cells = [
         cell
@@ -97,6 +98,8 @@ def _table(
             continue
         if entry.model is studied:
             variants = experiment.variants
+            if experiment.search and SEARCHED in request.variants:
+                variants = (*variants, Variant(SEARCHED, preset="paper"))
         elif experiment.comparison or name in (*experiment.models, YARDSTICK[task]):
             variants = (Variant(),)
         else:

@@ -39,6 +39,8 @@ def judge(
     first, outcomes = records[0], [record["outcome"] for record in records]
     if failures := [o["diverged"] for o in outcomes if o["diverged"]]:
         return "diverged", f"in {len(failures)} of {len(outcomes)} runs: {failures[0]}"
+    if causes := [o["collapsed"] for o in outcomes if o.get("collapsed")]:
+        return "collapsed", f"in {len(causes)} of {len(outcomes)} runs, {causes[0]}"
     caps = [o["truncated"] for o in outcomes if o["truncated"]]
     cap = (
         f"{caps[0]} stopped {len(caps)} of {len(outcomes)} runs "

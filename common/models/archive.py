@@ -11,7 +11,7 @@ from common.data.dataset import TrainingData
 from common.data.interactions import Interactions
 from common.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _PARTS = ("train", "validation", "unrated")
 _COLUMNS = ("users", "items", "ratings")
 

@@ -11,14 +11,15 @@ import numpy as np
 from keras import ops
 
 from common.arrays import Tensor
-from common.config import Config
+from common.config import Config, Settings
 from common.data.attributes import descriptive
 from common.data.dataset import TrainingData
 from common.errors import InputError
 from common.models import archive
 from common.models.provenance import Course, Origin
-from common.models.scorers import EmbeddingScorer, Parts, Scorer
+from common.models.scorers import Cross, EmbeddingScorer, Parts, Scorer, every_pair
 from common.nn.backend import compiled
+from common.nn.base import sharing_parts
 from common.nn.link import Link
 from common.nn.seeding import seed_network
 
@@ -57,7 +58,12 @@ class Network(keras.Model):
 
     @classmethod
     def wire(
-        cls, config: Any, data: TrainingData, user: Tensor, item: Tensor, **given: Any
+        cls,
+        config: Any,
+        data: TrainingData,
+        user: Tensor,
+        item: Tensor,
+        **given: Any,
     ) -> Tensor:
         """The raw score, (batch, 1), from the two inputs."""
         raise NotImplementedError
@@ -126,6 +132,10 @@ class Network(keras.Model):
         """U and V with raw = U Vᵀ, for a bilinear model."""
         return with_biases(parts["e_u"], parts["e_i"], parts)
 
+    def cross(self, mode: str) -> Cross:
+        """The raw scores of all pairs of some users and some items."""
+        return every_pair(self.head(mode))
+
     def make_scorer(self, mode: str) -> Scorer:
         sides = [
             self.outputs_of(*self.user_outputs),
@@ -143,6 +153,7 @@ class Network(keras.Model):
             len(items),
             encode,
             self.head(mode),
+            self.cross(mode),
             partial(self.factors, mode=mode) if self.is_bilinear(mode) else None,
         )
 
@@ -187,11 +198,18 @@ class Network(keras.Model):
         config = dict(config)
         ours = config.pop("recommender")
         archive.check_version(ours["format_version"])
-        model = super().from_config(config, custom_objects)
-        model.settings = cls.config_class.of(ours["settings"])
+        with sharing_parts():
+            model = super().from_config(config, custom_objects)
+        settings = cls.migrated(ours["settings"], ours["format_version"])
+        model.settings = cls.config_class.of(settings)
         model.origin, model.course = Origin(**ours["origin"]), Course(**ours["course"])
         model._cache = _Cache()
         return model
+
+    @classmethod
+    def migrated(cls, settings: Settings, version: int) -> Settings:
+        """The settings in a file of this format version, as today's would say them."""
+        return settings
 
     def save_assets(self, dir_path: str) -> None:
         if dir_path:

@@ -23,3 +23,5 @@ class Course:
     curve: list[dict[str, Any]] = field(default_factory=list)
     truncated: str = ""
     """Which cap stopped training while validation still improved, if one did."""
+    collapsed: str = ""
+    """Why the model learnt nothing, if it did not."""

@@ -14,6 +14,8 @@ from common.nn.link import Link
 
 type Parts = dict[str, Tensor]
 """Outputs of the user side and the item side, by layer name."""
+type Cross = Callable[[Parts, Parts], Tensor]
+"""From some users' parts and some items', the raw scores: (users, items)."""
 
 PAIRS_AT_ONCE = 32_768
 USERS_AT_ONCE = 16
@@ -104,19 +106,12 @@ class EmbeddingScorer(Scorer):
         item_count: int,
         encode: Callable[[], tuple[Parts, Parts]],
         head: Callable[[Parts], Tensor],
+        cross: Cross,
         factors: Callable[[Parts], tuple[Tensor, Tensor]] | None,
     ) -> None:
         super().__init__(link, item_count)
         self._encode, self._factorise = encode, factors
-        self._head = compiled(head)
-
-        def cross(users: Parts, items: Parts) -> Tensor:
-            lines, columns = (next(iter(x.values())).shape[0] for x in (users, items))
-            parts = {k: ops.repeat(v, columns, axis=0) for k, v in users.items()}
-            parts |= {k: ops.tile(v, (lines, 1)) for k, v in items.items()}
-            return ops.reshape(head(parts), (lines, columns))
-
-        self._cross = compiled(cross, xla=True)
+        self._head, self._cross = compiled(head), cross
 
     def refresh(self) -> None:
         users, items = self._encode()
@@ -156,6 +151,16 @@ class EmbeddingScorer(Scorer):
             padded = np.resize(np.arange(self.item_count), shape)
             self._chunks[most] = [_take(self.items, chunk) for chunk in padded]
         return self._chunks[most]
+
+
+def every_pair(head: Callable[[Parts], Tensor]) -> Cross:
+    def cross(users: Parts, items: Parts) -> Tensor:
+        lines, columns = (next(iter(x.values())).shape[0] for x in (users, items))
+        parts = {k: ops.repeat(v, columns, axis=0) for k, v in users.items()}
+        parts |= {k: ops.tile(v, (lines, 1)) for k, v in items.items()}
+        return ops.reshape(head(parts), (lines, columns))
+
+    return compiled(cross, xla=True)
 
 
 def _take(tables: Parts, index: Ints) -> Parts:

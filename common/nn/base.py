@@ -1,11 +1,16 @@
 """A layer base that saves its constructor's arguments."""
 
 import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, Self
 
 import keras
 
-register = keras.saving.register_keras_serializable("egci_sfrrg")
+PACKAGE = "egci_sfrrg"
+register = keras.saving.register_keras_serializable(PACKAGE)
+_parts = ContextVar[dict[str | None, Any]]("parts")
 
 
 class Layer(keras.layers.Layer):
@@ -27,10 +32,9 @@ class Layer(keras.layers.Layer):
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> Self:
-        revive = keras.saving.deserialize_keras_object
         return cls(
             **{
-                name: revive(value) if isinstance(value, dict) else value
+                name: _revive(value) if isinstance(value, dict) else value
                 for name, value in config.items()
             }
         )
@@ -47,6 +51,20 @@ class Layer(keras.layers.Layer):
             trainable=False,
             autocast=False,
         )
+
+
+@contextmanager
+def sharing_parts() -> Iterator[None]:
+    """While a model is rebuilt, a layer that several others hold is made only once."""
+    with _parts.set({}):
+        yield
+
+
+def _revive(config: dict[str, Any]) -> Any:
+    parts, name = _parts.get({}), config.get("config", {}).get("name")
+    if name is None or name not in parts:
+        parts[name] = keras.saving.deserialize_keras_object(config)
+    return parts[name]
 
 
 def l2_penalty(factor: float) -> keras.regularizers.L2 | None:

@@ -33,6 +33,9 @@ class Table(Layer):
         table.values.assign(array.astype(kind, copy=False))
         return table
 
+    def to_array(self) -> np.ndarray:
+        return self.values.numpy().astype(np.float32, copy=False)
+
     def call(self, index: Tensor) -> Tensor:
         return ops.take(self.values, index, axis=0)
 
@@ -73,7 +76,7 @@ class SparseTable(Layer):
         table.values.assign(matrix.data.astype(np.float32))
         return table
 
-    def to_scipy(self) -> sp.csr_array:
+    def to_array(self) -> sp.csr_array:
         parts = self.values.numpy(), self.indices.numpy()[:, 1], self.starts.numpy()
         return sp.csr_array(parts, tuple(self.shape), copy=True)
 

@@ -22,12 +22,14 @@ def claims_table(claims: list[Claim], lines: list[Line]) -> Table:
 
 
 def overall(findings: list[str]) -> str:
-    """From each case's `holds`, `fails`, `undecided` or `not measured`."""
+    """From each case's `holds`, `fails`, `undecided`, `collapsed` or `not measured`."""
     if "fails" in findings:
         return "mixed" if "holds" in findings else "fails"
     if "holds" in findings:
         return "holds" if set(findings) == {"holds"} else "holds in part"
-    return "undecided" if "undecided" in findings else "not measured"
+    return next(
+        (f for f in ("undecided", "collapsed") if f in findings), "not measured"
+    )
 
 
 def _rows(claim: Claim, lines: list[Line]) -> Iterator[list[Entry]]:
@@ -65,31 +67,37 @@ def _limits(tests: list[Comparison]) -> list[str]:
 def _contest(
     claim: Claim, case: Selector, lines: list[Line]
 ) -> tuple[Line | None, list[Line], list[str]]:
-    """The favourite, its rivals that have a figure, and the names of those not run."""
+    """The favourite, the rivals that can test it, and the names of the others."""
     found = {
         name: pick(lines, **case | {key: name})
         for key, names in claim.rivals.items()
         for name in names
         if name != case[key]
     }
-    rivals = [line for group in found.values() for line in group if line.repeats]
-    missing = [name for name, group in found.items() if not group]
-    return next(iter(pick(lines, **case)), None), rivals, missing
+    sound = {n: [x for x in group if not x.collapsed] for n, group in found.items()}
+    rivals = [line for group in sound.values() for line in group if line.repeats]
+    missing = [name for name, group in sound.items() if not group]
+    ours = next(iter(pick(lines, **case)), None)
+    return ours, [] if ours and ours.collapsed else rivals, missing
 
 
 def _judge(
     ours: Line | None, tests: list[Comparison], missing: list[str]
 ) -> tuple[str, str]:
+    if ours and ours.collapsed:
+        return "collapsed", ", so it tests nothing"
     if ours is None or not tests:
         return "not measured", ""
     if not ours.repeats:
         return "fails", ", as it diverged"
     losses = [test for test in tests if test.winner is test.rival]
     test = against_the_best(losses or tests)
-    rival = test.rival.model if test.rival.model != ours.model else test.rival.variant
+    other = test.rival
+    rival = other.model if other.model != ours.model else other.step or other.mode
+    absent = f"; not run or collapsed: {', '.join(missing)}" if missing else ""
     reason = (
         f". {' against '.join(map(figure, test.means))} for {rival}; "
-        f"{significance(test)}{'; not run: ' * bool(missing)}{', '.join(missing)}"
+        f"{significance(test)}{absent}"
     )
     if losses:
         return "fails", reason

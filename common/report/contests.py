@@ -5,7 +5,7 @@ import numpy as np
 from common.experiments.lines import Line
 from common.papers import BASELINE
 from common.report.document import Entry, Table
-from common.report.selection import grouped, headline, method
+from common.report.selection import grouped, headline, method, pick
 from common.report.statistics import Comparison, against_the_best, compare, margin
 from common.report.wording import figure, is_truncated, significance
 
@@ -14,7 +14,11 @@ HEADER = ["Dataset", "Model", "Mean", "Best baseline", "Mean", "Difference", "Te
 
 def contests_table(lines: list[Line]) -> Table:
     """Every baseline is tested and corrected for, as the best is known only after."""
-    usable = [x for x in headline(lines) if x.repeats and x.mode == "observed"]
+    usable = [
+        x
+        for x in pick(headline(lines), mode="observed")
+        if x.repeats and not x.collapsed
+    ]
     tests = compare(
         [
             (ours, rival)

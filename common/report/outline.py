@@ -60,7 +60,9 @@ class Outline(Declared):
 def outline_of(paper: str) -> Outline:
     """Found without importing the paper's package, which would import Keras."""
     spec = find_spec(paper) if paper.isidentifier() else None
-    path = Path(spec.origin).with_name("report.toml") if spec and spec.origin else None
+    path = (
+        Path(spec.origin).parent / "study/report.toml" if spec and spec.origin else None
+    )
     if path is None or not path.is_file():
         raise InputError(
             f"Some records are of the paper {paper!r}, which is not installed."

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 
 from common.evaluation.metrics import HEADLINE
+from common.experiments.declarations import SEARCHED
 from common.experiments.lines import Line
 from common.papers import BASELINE
 
@@ -22,13 +23,14 @@ def shown_lines(lines: list[Line]) -> list[Line]:
 def setup(line: Line) -> str:
     """The preset, and the changes to it other than a cap on time."""
     changes = (f"{k}={v}" for k, v in line.runs[0]["overrides"].items() if k != CAP)
-    return " ".join([line.preset, *changes])
+    return " ".join([line.preset, *[SEARCHED] * line.searched, *changes])
 
 
 def method(line: Line) -> str:
     """A row's label, such as `egci paper: do`."""
     name = f"{line.model} {setup(line).removeprefix(BASELINE).strip()}".strip()
-    return f"{name}: {line.variant}" if line.variant else name
+    variant = line.mode if line.searched else line.variant
+    return f"{name}: {variant}" if variant else name
 
 
 def facet(line: Line, name: str) -> str:

@@ -13,6 +13,7 @@ VERDICTS = (
     "truncated",
     "not comparable",
     "unattainable",
+    "collapsed",
     "diverged",
 )
 

@@ -96,7 +96,8 @@ def _improvements(column: list[Line]) -> dict[Line, tuple[float, float]]:
     """Of the preset `paper` on each published baseline: measured, and published."""
     own = pick(column, model=column[0].paper, mode="observed")
     published = next((line.published for line in own if line.published), np.nan)
-    mean = next((line.mean for line in own if setup(line) == "paper"), np.nan)
+    sound = (line for line in own if setup(line) == "paper" and not line.collapsed)
+    mean = next((line.mean for line in sound), np.nan)
     return {
         line: (
             improvement(mean, line.mean, line.metric),

@@ -43,6 +43,15 @@ class Trainer(keras.Model):
         return y_pred
 
 
+class Refresher(keras.callbacks.Callback):
+    def on_train_batch_begin(self, batch: int, logs: Any = None) -> None:
+        if batch == 0 or batch == self._due:
+            # Reading `model` also brings JAX's copy of the weights back to it.
+            objective = self.model.objective
+            objective.refresh()
+            self._due: int = batch + (objective.refresh_every or objective.steps)
+
+
 def fit(network: Network, objective: Objective, session: Session) -> Course:
     """Train `network` in place, and leave it with its best weights."""
     with session.bar(None, network.settings.epochs * objective.steps, "step") as bar:
@@ -54,11 +63,8 @@ def fit(network: Network, objective: Objective, session: Session) -> Course:
 def _run(trainer: Trainer, selection: Selection, session: Session) -> None:
     network, objective = trainer.network, trainer.objective
     callbacks: list[keras.callbacks.Callback] = [selection]
-    if before_epoch := objective.before_epoch:
-        hook = keras.callbacks.LambdaCallback(
-            on_epoch_begin=lambda *_, **__: before_epoch()
-        )
-        callbacks.append(hook)
+    if objective.refresh:
+        callbacks.append(Refresher())
     if session.checkpoint:
         checkpoints = Checkpoints(
             session.checkpoint, session.fingerprint, selection, trainer

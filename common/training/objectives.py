@@ -27,7 +27,9 @@ class Objective:
     """Without the weights' L2 penalties, which the optimiser adds."""
     xla: bool = False
     """Whether the whole step compiles; sparse products do not."""
-    before_epoch: Callable[[], None] | None = None
+    refresh: Callable[[], None] | None = None
+    """Recomputes `state`, as an epoch begins and then after every `refresh_every`."""
+    refresh_every: int | None = None
     state: Sequence[keras.Variable] = ()
     """Variables that the loss reads, and that are no part of the model."""
 

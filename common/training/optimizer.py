@@ -8,7 +8,7 @@ import keras
 from keras import ops
 
 from common.arrays import Tensor
-from common.nn.backend import ON_TENSORFLOW
+from common.nn.backend import ON_TENSORFLOW, compiled
 
 if ON_TENSORFLOW:
     import tensorflow as tf
@@ -29,17 +29,27 @@ class PenalisedAdam(keras.optimizers.Adam):
         if self.built:
             return
         super().build(variables)
-        self._l2 = [getattr(v.regularizer, "l2", 0.0) for v in variables]
+        self._penalties = [variable.regularizer for variable in variables]
         self._averages = [
             self.add_variable_from_reference(variable, "average")
             for variable in (variables if self.averaging else [])
         ]
 
     def update_step(self, gradient: Tensor, variable: Any, learning_rate: Any) -> None:
-        index = self._get_variable_index(variable)
         gradient = tf.convert_to_tensor(gradient) if ON_TENSORFLOW else gradient
-        if self._l2[index]:
-            gradient = gradient + 2 * self._l2[index] * variable
+
+        def update(gradient: Tensor) -> None:
+            self._update(gradient, variable, learning_rate)
+
+        penalty = self._penalties[self._get_variable_index(variable)]
+        # A λ per row is slow to broadcast, unless XLA fuses it into the update.
+        per_row = penalty and not isinstance(penalty.l2, float)
+        (compiled(update, xla=True) if per_row else update)(gradient)
+
+    def _update(self, gradient: Tensor, variable: Any, learning_rate: Any) -> None:
+        index = self._get_variable_index(variable)
+        if penalty := self._penalties[index]:
+            gradient = gradient + 2 * penalty.l2 * variable
         step = ops.cast(self.iterations + 1, "float32")
         if ON_TENSORFLOW:
             tf.raw_ops.ResourceApplyAdam(

@@ -13,9 +13,12 @@ from common.errors import DivergedError
 from common.evaluation.protocols import validation_score
 from common.models.network import Network
 from common.models.provenance import Course
+from common.training.collapse import dead_units, no_progress
 
 REAL_GAIN = 0.001
 """The relative gain, late in a run, that counts as still improving."""
+LOSS_FALL = 0.01
+"""The relative fall of the loss, over a run's second half, that counts as one."""
 
 
 class Selection(keras.callbacks.Callback):
@@ -55,24 +58,33 @@ class Selection(keras.callbacks.Callback):
             self.model.stop_training = True
 
     def exhausted(self) -> bool:
-        """Whether patience has run out."""
+        """Whether patience has run out, or the units have died."""
         stale = [c for c in self.course.curve if c["epoch"] > self.course.best_epoch]
-        return len(stale) >= self.config.patience
+        return len(stale) >= self.config.patience or bool(self.course.collapsed)
 
     def finish(self) -> Course:
-        """Put the best weights in the model."""
+        """Put the best weights in the model, and judge how its training ended."""
         for weight, best in zip(
             self.network.trainable_weights, self.best_weights, strict=True
         ):
             weight.assign(best)
         self.network.forget_scores()
-        if not self.exhausted() and self._still_improving():
-            self.course.truncated = (
+        course, capped = self.course, not self.exhausted()
+        scorer, data = self.network.scorer(), self.network.data
+        losses = [check["loss"] for check in course.curve]
+        falling = losses[-1] < (1 - LOSS_FALL) * losses[(len(losses) - 1) // 2]
+        # A run too short to use up its patience might still have come to something.
+        cut_short = capped and len(losses) <= self.config.patience
+        stalled = no_progress(scorer, data, falling)
+        # The kept weights count, so units that died after a good epoch do no harm.
+        course.collapsed = dead_units(scorer, data) or ("" if cut_short else stalled)
+        if capped and not course.collapsed and (stalled or self._still_improving()):
+            course.truncated = (
                 f"the cap of {self.config.max_minutes:g} minutes"
                 if self.out_of_time
                 else f"the cap of {self.config.epochs} epochs"
             )
-        return self.course
+        return course
 
     def _check(self, loss: float) -> None:
         network, course = self.network, self.course
@@ -82,6 +94,7 @@ class Selection(keras.callbacks.Callback):
             score = validation_score(network.scorer(), network.data)
             improved = score < min(self._scores(), default=math.inf)
             entry["validation"] = abs(score)
+            course.collapsed = dead_units(network.scorer(), network.data)
         course.curve.append(entry)
         self.bar.set_postfix(entry, refresh=False)
         if improved:

@@ -17,7 +17,7 @@ from common.nn.layers import Embedding, RowEncoder, bias_terms
 from common.nn.matrix import SparseTable
 from common.training.objectives import Objective, pointwise
 from egci.baselines.gmf import GMFConfig, SigmoidRecommender
-from egci.head import interact, mlp
+from egci.model import interact, mlp
 
 
 class ADARConfig(GMFConfig):

@@ -51,7 +51,8 @@ def tie(features: Floats, factors: Floats, config: MSDAConfig) -> tuple[Floats, 
     scatter, mixed = features.T @ features, factors.T @ features
     # The ridge stops P from growing to make up for factors that are still tiny.
     gram = factors.T @ factors + np.eye(factors.shape[1])
-    weight, mapping = config.reconstruction, np.linalg.solve(second, cross)
+    weight = config.reconstruction
+    mapping: Floats = np.linalg.solve(second, cross)
     for _ in range(3):
         projection = np.linalg.solve(gram, mixed @ mapping)
         mapping = np.linalg.solve(
@@ -118,4 +119,4 @@ class MSDACF(TrainedRecommender):
             )
 
         state = [variable for *_, variables in ties for variable in variables]
-        return replace(ratings, loss=loss, before_epoch=solve_maps, state=state)
+        return replace(ratings, loss=loss, refresh=solve_maps, state=state)

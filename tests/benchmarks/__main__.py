@@ -4,7 +4,17 @@ import sys
 
 from tests.benchmarks.timing import apart, run_benchmark
 
-NAMES = ("paths", "egci_step", "subgraphs", "races", "ranking", "rivals", "whole_run")
+NAMES = (
+    "paths",
+    "egci_step",
+    "subgraphs",
+    "races",
+    "ranking",
+    "rivals",
+    "whole_run",
+    "approximations",
+    "delicious",
+)
 
 
 if __name__ == "__main__":

@@ -9,8 +9,8 @@ from spektral.utils import normalized_adjacency, sp_matrix_to_sp_tensor
 
 from common.models.network import ITEM, USER
 from common.training.objectives import TARGET
-from egci.features import attribute_features
-from egci.head import interact, mlp
+from egci.features import item_features
+from egci.model import interact, mlp
 from tests.benchmarks.timing import (
     arguments,
     batches,
@@ -18,6 +18,8 @@ from tests.benchmarks.timing import (
     seconds_per_step,
     untrained,
 )
+
+EXACT = {"drawn_neighbours": 0, "tied_columns": False}
 
 
 class StockConv(GCNConv):
@@ -36,7 +38,8 @@ def as_tensor(matrix):
 
 def adjacency(rows):
     linked = (rows @ rows.T + sp.eye_array(rows.shape[0])).sign()
-    return as_tensor(normalized_adjacency(sp.csr_matrix(linked, dtype=np.float32)))
+    normalised = normalized_adjacency(sp.csr_matrix(linked, dtype=np.float32))
+    return as_tensor(normalised + sp.eye(rows.shape[0]))
 
 
 class StockEGCI(keras.Model):
@@ -45,8 +48,7 @@ class StockEGCI(keras.Model):
     def __init__(self, ours):
         super().__init__()
         config, rows = ours.settings, ours.data.train.matrix()
-        features = attribute_features(config, ours.data).toarray()
-        self.features = tf.constant(rows.toarray()), tf.constant(features)
+        self.features = as_tensor(rows), as_tensor(item_features(config, ours.data))
         self.graphs = adjacency(rows), adjacency(rows.T.tocsr())
         self.popularity = tf.constant(ours.get_layer("p_i").values.numpy())
         penalty = keras.regularizers.L2(config.l2)
@@ -59,13 +61,9 @@ class StockEGCI(keras.Model):
         h_0 = interact(*sides, config.interaction)
         y_hat = mlp(h_0, config.mlp_depth, config.mlp_width, config.l2)
         self.head = keras.Model(sides, y_hat)
-        for side, first, tower in zip(
-            "ui", ("F_u_ratings_W0", "AF_i_W0"), self.towers, strict=True
-        ):
-            for layer, name in zip(
-                tower, (first, f"W1_{side}", f"W2_{side}"), strict=True
-            ):
-                kernel = ours.get_layer(name).kernel
+        for side, tower in zip("ui", self.towers, strict=True):
+            for layer, name in zip(tower, ("F1", "F2", "e"), strict=True):
+                kernel = ours.get_layer(f"{name}_{side}").kernel
                 layer.build([(None, kernel.shape[0]), None])
                 layer.kernel.assign(kernel)
         for layer in self.head.layers:
@@ -97,20 +95,21 @@ def main(words=None):
     options = arguments(__doc__, ["lastfm", "delicious", "movielens-2k"], words)
     for name in options.datasets:
         recipe = ("egci", name, options.data_dir, "topn", "paper")
-        ours = untrained(*recipe)
+        ours = untrained(*recipe, **EXACT)
         stock, objective = StockEGCI(ours), ours.objective()
         batch = next(batches(objective))
         expected = stock(batch).numpy()
         found = ours.raw_network()({key: batch[key] for key in (USER, ITEM)}).numpy()
         np.testing.assert_allclose(found, expected, atol=1e-3 * abs(expected).max())
-        fast = our_seconds_per_step(ours, 30)
+        exact = our_seconds_per_step(ours, 8)
         slow = seconds_per_step(
             stock, ((b, b[TARGET][:, None]) for b in batches(objective)), 3
         )
-        mixed = untrained(*recipe, precision="mixed")
-        rounded = our_seconds_per_step(mixed, 30)
+        del stock, ours, objective
+        drawn = untrained(*recipe)
+        fast = our_seconds_per_step(drawn, 2 * drawn.settings.refresh_every)
         print(
-            f"{name}: stock {slow:.2f} s; ours {fast:.3f} s, {slow / fast:.1f}x; "
-            f"in mixed precision {rounded:.3f} s, {slow / rounded:.1f}x",
+            f"{name}: stock {slow:.2f} s; exact {exact:.3f} s, {slow / exact:.1f}x; "
+            f"paper {fast:.3f} s, {slow / fast:.1f}x",
             flush=True,
         )

@@ -3,7 +3,6 @@
 import argparse
 import importlib
 import itertools
-import statistics
 import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -68,8 +67,8 @@ def batches(objective):
     )
 
 
-def seconds_per_step(model, examples, steps, warm_up=2):
-    """The median time between the ends of two steps of `fit`."""
+def seconds_per_step(model, examples, steps, warm_up=2, callbacks=()):
+    """The mean time between the ends of two steps of `fit`."""
     import keras
 
     ends = []
@@ -79,18 +78,21 @@ def seconds_per_step(model, examples, steps, warm_up=2):
     model.fit(
         examples,
         steps_per_epoch=steps + warm_up,
-        callbacks=[clock],
+        callbacks=[clock, *callbacks],
         shuffle=False,
         verbose=0,
     )
-    return statistics.median(np.diff(ends[warm_up - 1 :]))
+    return np.mean(np.diff(ends[warm_up - 1 :]))
 
 
 def our_seconds_per_step(model, steps):
     """Of one of our models, fed as training feeds it."""
     from common.nn.backend import feed
-    from common.training.fitting import Trainer
+    from common.training.fitting import Refresher, Trainer
 
     objective = model.objective()
     examples = feed((batch,) for batch in batches(objective))
-    return seconds_per_step(Trainer(model, objective), examples, steps)
+    callbacks = [Refresher()] if objective.refresh else []
+    return seconds_per_step(
+        Trainer(model, objective), examples, steps, callbacks=callbacks
+    )

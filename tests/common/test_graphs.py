@@ -6,7 +6,7 @@ import scipy.sparse as sp
 from scipy.spatial.distance import cdist
 
 from common import graphs
-from egci.graphs import co_rating_graph
+from egci.fast.factors import co_rating_factors
 from tests.helpers import random_ratings
 
 
@@ -38,7 +38,7 @@ def test_large_sparse_graphs_take_little_memory():
     tracemalloc.start()
     edges = (
         graphs.nearest(rows, 5, graphs.cosine).nnz,
-        co_rating_graph(rows, True).edges.nnz,
+        co_rating_factors(rows, True).edges.nnz,
     )
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()

@@ -60,6 +60,7 @@ def test_the_seed_decides_it_and_test_rows_do_not(models, folder, case):
 @every_model
 def test_it_learns_planted_data_and_stays_on_the_scale(models, case):
     model = models[case]
+    assert not model.course.collapsed
     split = planted_split(model.data.task)
     found = measure(model.scorer(), split.data, split.test, seed=0)
     if model.data.task == "topn":

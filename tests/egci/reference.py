@@ -3,10 +3,13 @@
 import numpy as np
 
 
-def adjacency(rated, normalised):
-    linked = np.maximum(rated @ rated.T > 0, np.eye(len(rated)))
-    degrees = linked.sum(axis=1)
-    return linked / np.sqrt(np.outer(degrees, degrees)) if normalised else linked
+def adjacency(rated, normalised, own_term=False, graph=True):
+    identity = np.eye(len(rated))
+    linked = np.maximum(rated @ rated.T > 0, identity)
+    if normalised:
+        degrees = linked.sum(axis=1)
+        linked = linked / np.sqrt(np.outer(degrees, degrees))
+    return linked + own_term * identity if graph else identity
 
 
 class Reference:
@@ -23,26 +26,23 @@ class Reference:
             "u": values,
             "i": values.T if item_features is None else item_features,
         }
-        self.graphs = {
-            "u": adjacency(rated, self.config.normalised),
-            "i": adjacency(rated.T, self.config.normalised),
-        }
-        self.popularity = (rated.sum(axis=0) + 1) / (rated.sum(axis=0).max() + 1)
+        form = self.config.normalised, self.config.own_term, self.config.graph
+        self.graphs = {"u": adjacency(rated, *form), "i": adjacency(rated.T, *form)}
+        counts = rated.sum(axis=0)
+        p = np.log(counts + 2) if self.config.popularity == "log" else counts + 1
+        self.popularity = p / p.max()
 
-    def weight(self, *layers, kind="kernel"):
-        (found,) = (
-            self.weights[k] for n in layers if (k := f"{n}/{kind}") in self.weights
-        )
-        return found
+    def weight(self, layer, kind="kernel"):
+        return self.weights[f"{layer}/{kind}"]
 
     def tower(self, side):
         x, depth = self.features[side], len(self.config.widths)
         for n in range(depth):
-            first = (f"F_{side}_ratings_W0", f"AF_{side}_W0")
-            kernel = self.weight(f"W{n}_{side}") if n else self.weight(*first)
             layer = f"e_{side}" if n == depth - 1 else f"F{n + 1}_{side}"
             x = np.maximum(
-                self.graphs[side] @ x @ kernel + self.weight(layer, kind="bias"), 0
+                self.graphs[side] @ x @ self.weight(layer)
+                + self.weight(layer, kind="bias"),
+                0,
             )
         return x
 

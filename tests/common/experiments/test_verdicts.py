@@ -7,8 +7,8 @@ from common.data.registry import Counts, Named
 from common.experiments.verdicts import broken_bounds, judge
 
 
-def record(diverged="", truncated="", unattainable=(), incomparable=""):
-    outcome = {"diverged": diverged, "truncated": truncated}
+def record(diverged="", truncated="", unattainable=(), incomparable="", collapsed=""):
+    outcome = {"diverged": diverged, "truncated": truncated, "collapsed": collapsed}
     return {
         "outcome": outcome,
         "unattainable": dict(unattainable),
@@ -19,12 +19,14 @@ def record(diverged="", truncated="", unattainable=(), incomparable=""):
 def test_the_first_verdict_that_applies_stands():
     faults = {
         "diverged": "a",
+        "collapsed": "e",
         "unattainable": {"P@5": "b"},
         "incomparable": "c",
         "truncated": "d",
     }
     for expected in (
         "diverged",
+        "collapsed",
         "unattainable",
         "not comparable",
         "truncated",

@@ -3,6 +3,7 @@ import pytest
 from scipy import stats
 
 from common.report.claims import claims_table, overall
+from common.report.contests import contests_table
 from common.report.outline import outline_of
 from common.report.selection import pick
 from common.report.statistics import against_the_best, compare, holm, margin, p_value
@@ -66,7 +67,7 @@ def test_a_claim_needs_every_rival_to_hold_and_one_to_fail():
 
     weak = records("ncf", [0.9, 1.01, 1.1])
     assert "undecided" in finding(weak)
-    assert "not run: u-cfn" in finding(weak)
+    assert "not run or collapsed: u-cfn" in finding(weak)
     assert "fails. 0.6000 against 0.2033 for adar" in finding(
         weak, records("adar", [0.1, 0.21, 0.3])
     )
@@ -101,3 +102,30 @@ def test_a_verdict_says_when_it_leaves_out_the_variance_of_training(seeds, limit
         records("ncf", [0.9, 1.01, 1.1], groups=[2, 3, 5]),
     )
     assert claims_table(outline_of("egci").claims, found).rows[0][2].details == limits
+
+
+def test_a_collapsed_row_decides_no_claim_and_no_contest():
+    def row(*found):
+        return claims_table(outline_of("egci").claims, lines(*found)).rows[0]
+
+    dead = {"collapsed": "dead units"}
+    ours, rival = [0.9, 1.01, 1.1], records("ncf", [0.5, 0.6, 0.7])
+    assert row(records("egci", ours), rival)[2].text == "fails"
+    collapsed = records("egci", ours, outcome=dead)
+    assert row(collapsed, rival)[2].text == "collapsed"
+    assert not contests_table(lines(collapsed, rival)).rows
+    weak = records("ncf", [0.5, 0.6, 0.7], outcome=dead)
+    assert row(records("egci", ours), weak)[2].text == "not measured"
+
+
+def test_searched_is_judged_beside_paper_and_not_in_its_place():
+    found = lines(
+        records("egci", [0.9, 1.01, 1.1], outcome={"collapsed": "dead units"}),
+        records("egci", [0.9, 1.01, 1.1], variant="searched"),
+        records("ncf", [0.5, 0.6, 0.7]),
+    )
+    rows = claims_table(outline_of("egci").claims, found).rows[:2]
+    assert [(row[1].text, row[2].text) for row in rows] == [
+        ("paper", "collapsed"),
+        ("paper searched", "fails"),
+    ]

@@ -14,7 +14,7 @@ from common.training.fitting import Trainer
 from common.training.optimizer import PenalisedAdam
 from common.training.selection import Selection
 from common.training.session import Session
-from tests.contract.cases import all_scores, planted_split
+from tests.contract.cases import DRAWN, all_scores, planted_split
 from tests.helpers import trained
 
 
@@ -90,10 +90,21 @@ def test_the_equations_as_printed_diverge():
         trained("egci", planted_split("rating").data, "literal", learning_rate=0.05)
 
 
-@pytest.mark.parametrize("name", ["egci", "i-cfn", "msda-cf"])
-def test_an_interrupted_run_resumes_to_the_same_model(name, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("name", "preset", "more"),
+    [
+        ("egci", "tuned", {}),
+        ("egci", "paper", DRAWN | {"widths": (8, 4)}),
+        ("i-cfn", None, {}),
+        ("msda-cf", None, {}),
+    ],
+)
+def test_an_interrupted_run_resumes_to_the_same_model(
+    name, preset, more, tmp_path, monkeypatch
+):
     monkeypatch.setattr("common.training.checkpoints.WORK_PER_SAVE", 0)
-    data, settings = planted_split("rating").data, {"epochs": 5, "validate_every": 1}
+    data = planted_split("rating").data
+    settings = more | {"epochs": 5, "validate_every": 1}
     session = Session(checkpoint=tmp_path / "state")
     epochs, stop_at = [], [3]
 
@@ -105,15 +116,15 @@ def test_an_interrupted_run_resumes_to_the_same_model(name, tmp_path, monkeypatc
 
     monkeypatch.setattr(Selection, "on_epoch_begin", watch)
     with pytest.raises(KeyboardInterrupt):
-        trained(name, data, None, session, **settings)
-    resumed = trained(name, data, None, session, **settings)
+        trained(name, data, preset, session, **settings)
+    resumed = trained(name, data, preset, session, **settings)
     assert epochs == [0, 1, 2, 3, 3, 4]
-    whole = trained(name, data, **settings)
+    whole = trained(name, data, preset, **settings)
     np.testing.assert_array_equal(all_scores(resumed), all_scores(whole))
     assert resumed.course.curve == whole.course.curve
 
     epochs.clear()
-    trained(name, data, None, session, **settings | {"epochs": 1})
+    trained(name, data, preset, session, **settings | {"epochs": 1})
     assert epochs == [0]  # Other settings do not take up the state.
 
 

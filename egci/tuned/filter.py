@@ -53,6 +53,6 @@ class ScoreFilter(Layer):
 
     def rows(self) -> Callable[[Ints], sp.csr_array]:
         """The same for some users and all items, as two sparse products."""
-        users, pairs = self.users.to_scipy(), self.pairs.to_scipy()
-        items = self.items.to_scipy().T.tocsr()
+        users, pairs = self.users.to_array(), self.pairs.to_array()
+        items = self.items.to_array().T.tocsr()
         return lambda block: users[block] @ pairs + pairs[block] @ items

@@ -1,9 +1,12 @@
 """The experiments of the EGCI paper, and our test of its causal claim."""
 
-from common.config import Settings
+from pathlib import Path
+
+from common.config import Between, Settings
 from common.data.interactions import TASKS
-from common.experiments.declarations import Configure, Experiment, Variant
-from egci.ladder import ladder
+from common.experiments.declarations import Configure, Experiment, Search, Variant
+from egci.study.ladder import ladder
+from egci.study.readings import READINGS
 
 HETREC = ("lastfm", "delicious", "movielens-2k")
 RATING_MODELS = (
@@ -47,11 +50,20 @@ CAUSAL = (
     Variant("", _with_popularity),
 )
 
+SEARCH = Search(
+    {"learning_rate": Between(1e-4, 5e-3), "l2": Between(1e-8, 1e-3)},
+    Path(__file__).with_name("searched.json"),
+)
+
 EXPERIMENTS = (
-    Experiment("table4", ("rating",), HETREC, RATING_MODELS, main=True),
-    Experiment("table5", ("topn",), ("delicious",), TOPN_MODELS, main=True),
-    Experiment("table6", ("topn",), ("lastfm",), TOPN_MODELS, main=True),
-    Experiment("table7", ("topn",), ("movielens-2k",), TOPN_MODELS, main=True),
+    Experiment("table4", ("rating",), HETREC, RATING_MODELS, main=True, search=SEARCH),
+    Experiment(
+        "table5", ("topn",), ("delicious",), TOPN_MODELS, main=True, search=SEARCH
+    ),
+    Experiment("table6", ("topn",), ("lastfm",), TOPN_MODELS, main=True, search=SEARCH),
+    Experiment(
+        "table7", ("topn",), ("movielens-2k",), TOPN_MODELS, main=True, search=SEARCH
+    ),
     Experiment(
         "table8", ("topn",), HETREC, ("egci",), tuple(map(_attributes, (1, 2, 3)))
     ),
@@ -61,6 +73,7 @@ EXPERIMENTS = (
     Experiment(
         "width", ("topn",), HETREC, ("egci",), tuple(map(_width, range(50, 301, 50)))
     ),
+    Experiment("readings", TASKS, ("ml-100k",), ("egci",), READINGS),
     *(Experiment("ladder", (t,), HETREC, ("egci",), ladder(t)) for t in TASKS),
     # Coat's test items were drawn at random, so only their ratings can be predicted.
     Experiment(

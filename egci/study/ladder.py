@@ -8,7 +8,7 @@ from common.experiments.declarations import Configure, Variant
 STEPS = {
     "optimiser": ("learning_rate", "batch_size", "l2", "patience"),
     "nearest neighbours": ("neighbours",),
-    "all attributes, multi-hot": ("attributes", "encoding"),
+    "all attributes, multi-hot": ("attributes", "attribute_names", "unit_rows"),
     "scaled ratings": ("scaled_ratings",),
     "one linear layer": ("widths", "activation"),
     "hidden targets": ("hide_targets",),

@@ -5,7 +5,7 @@ from types import ModuleType
 
 import pytest
 
-from common.experiments.jobs import code_digest
+from common.digests import code_digest
 
 
 @pytest.mark.parametrize(

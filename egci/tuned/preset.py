@@ -1,4 +1,4 @@
-"""EGCI's presets: as printed, as published, and as good as we can make it."""
+"""The preset `tuned`: EGCI as good as we can make it."""
 
 from common.config import Settings
 from common.data.dataset import Dataset
@@ -7,36 +7,6 @@ from common.data.interactions import Interactions, Task
 MOST_ATTRIBUTES = 100
 MOST_SCORES = 2**27
 """In one step of the softmax, which holds about four floats for each."""
-
-TABLE_3: dict[str, Settings] = {
-    "movielens-2k": {
-        "widths": (300, 200, 150),
-        "l2": 2e-5,
-        "learning_rate": 2e-4,
-        "batch_size": 256,
-    },
-    "lastfm": {
-        "widths": (300, 200, 150),
-        "l2": 1e-4,
-        "learning_rate": 5e-2,
-        "batch_size": 128,
-    },
-    "delicious": {
-        "widths": (400, 300, 200),
-        "l2": 1e-3,
-        "learning_rate": 1e-3,
-        "batch_size": 128,
-    },
-}
-
-
-def paper(dataset: Dataset, task: Task, given: Settings) -> Settings:
-    """Table 3. Datasets that the paper did not use get its MovieLens row."""
-    return TABLE_3.get(dataset.name.removesuffix("-urls"), TABLE_3["movielens-2k"])
-
-
-def literal(dataset: Dataset, task: Task, given: Settings) -> Settings:
-    return {**paper(dataset, task, given), "normalised": False, "encoding": "raw"}
 
 
 def tuned(dataset: Dataset, task: Task, given: Settings) -> Settings:
@@ -51,7 +21,7 @@ def tuned(dataset: Dataset, task: Task, given: Settings) -> Settings:
         "neighbours": 10,
         "friend_weight": 0.3,
         "attributes": MOST_ATTRIBUTES,
-        "encoding": "multi-hot",
+        "unit_rows": "attributes",
         "item_ids": True,
         "item_ratings": True,
         "scaled_ratings": True,
@@ -106,6 +76,3 @@ def _deep_head(task: Task) -> Settings:
 def _prior(rows: Interactions, task: Task) -> float:
     """λ times the rows. A ranking's must not erase items that have a row or two."""
     return 5 if task == "rating" else min((len(rows) / rows.shape[1] / 5) ** 2, 1)
-
-
-PRESETS = {"literal": literal, "paper": paper, "tuned": tuned}

@@ -1,0 +1,1 @@
+"""Cheaper ways to compute the equations of `egci.model`."""

@@ -1,0 +1,1 @@
+"""The paper's experiments, its published figures and its claims."""

@@ -1,0 +1,73 @@
+"""Why EGCI cannot rank Delicious: one suspect a row, on validation rows.
+
+Every row has layers of 64, a linear head, batches of 1,024 and hardly any penalty, so
+that it takes about a minute. `accepted` is the median number of items per user whose
+predicted probability is over a half; a user has about 40 in training.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from common.data.splits import split_for_tuning
+from common.training.fitting import fit
+from common.training.session import Session
+from tests.benchmarks.timing import arguments, learn, recipe_and_split
+
+BASE = {
+    "widths": (64, 64, 64),
+    "mlp_depth": 1,
+    "batch_size": 1024,
+    "learning_rate": 0.003,
+    "l2": 1e-7,
+    "epochs": 15,
+    "validate_every": 5,
+    "refresh_every": 32,
+}
+RATERS = {"attributes": 0}
+HIDDEN = "targets hidden from features and graphs"
+ROWS = {
+    "three layers, tags": {},
+    HIDDEN: {"epochs": 45, "validate_every": 15},
+    "four negatives": {"negatives": 4, "batch_size": 2560},
+    "raters in place of tags": RATERS,
+    "raters, four times the epochs": RATERS | {"epochs": 60, "validate_every": 20},
+    "raters, no graph": RATERS | {"graph": False},
+    "one layer, tags": {"widths": (64,)},
+    "one layer, raters": RATERS | {"widths": (64,)},
+    "one layer, raters, unit rows": RATERS | {"widths": (64,), "unit_rows": "all"},
+}
+GMF = {"negatives": 1, "epochs": 30, "validate_every": 15}
+TARGET_SHARE = 0.3
+
+
+def with_hidden_targets(recipe, data):
+    """Built on some training rows, and trained on the others."""
+    targets = np.random.default_rng(0).random(len(data.train)) < TARGET_SHARE
+    visible = replace(data, train=data.train[~targets])
+    model = recipe.entry.model.create(recipe.config, visible, recipe.origin)
+    model.data = replace(data, train=data.train[targets])
+    objective = model.objective()
+    model.data = data
+    model.course = fit(model, objective, Session())
+    return model
+
+
+def main(words=None):
+    folder = arguments(__doc__, [], words).data_dir
+    runs = {name: ("egci", "paper", BASE | changes) for name, changes in ROWS.items()}
+    for name, (model, preset, settings) in (runs | {"GMF": ("gmf", None, GMF)}).items():
+        recipe, _ = recipe_and_split(
+            model, "delicious", folder, "topn", preset, **settings
+        )
+        data = split_for_tuning(recipe.dataset, "topn", 0)
+        trained = (with_hidden_targets if name == HIDDEN else learn)(recipe, data)
+        best = max(trained.course.curve, key=lambda check: check["validation"])
+        accepted = (trained.scorer().grid(np.arange(0, data.shape[0], 8)) > 0).sum(
+            axis=1
+        )
+        print(
+            f"{name}: loss {best['loss']:.3f}, accepted {np.median(accepted):.0f}, "
+            f"NDCG@20 {best['validation']:.4f}",
+            flush=True,
+        )

@@ -1,0 +1,72 @@
+"""Our extensions, and where they meet the paper's model."""
+
+import numpy as np
+import pytest
+
+import egci
+from common.models.network import ITEM, USER
+from tests.helpers import random_ratings, trained, training_data, untrained
+
+
+@pytest.mark.parametrize("depth", [4, 6])
+def test_a_deep_tuned_head_is_not_shrunk_to_the_biases(depth):
+    rng = np.random.default_rng(0)
+    # Taste is a product of signs, so offsets alone explain none of it.
+    taste = np.outer(rng.choice([-1, 1], 60), rng.choice([-1, 1], 40))
+    ratings = (3 + taste) * (rng.random(taste.shape) < 0.5)
+    model = trained("egci", training_data(ratings), "tuned", mlp_depth=depth, epochs=6)
+    users, items = np.nonzero(ratings == 0)
+    errors = model.scorer().predict(users, items) - (3 + taste[users, items])
+    assert np.mean(errors**2) < 0.25
+
+
+def test_a_hidden_target_does_not_reach_the_towers():
+    ratings = random_ratings(0, (20, 15), 0.4)
+    ratings[3, 4], ratings[5, 6] = 5, 1
+    pair = {USER: np.int32([3, 5]), ITEM: np.int32([4, 6])}
+
+    def outputs(training):
+        options = {"fitted_biases": False, "dropout": 0}
+        model = untrained("egci", training_data(ratings), "tuned", **options)
+        return model(pair, training=training).numpy()
+
+    before = outputs(True), outputs(False)
+    ratings[3, 4], ratings[5, 6] = 1, 5
+    np.testing.assert_allclose(outputs(True), before[0], rtol=1e-6)
+    assert abs(outputs(False) - before[1]).max() > 1e-4
+
+
+def test_the_score_filter_is_its_formula_and_is_off_in_training():
+    rated = (random_ratings(0, (12, 15), 0.3) > 0).astype(float)
+
+    def neighbours(rows):
+        norms = np.maximum(np.linalg.norm(rows, axis=1), 1e-9)
+        cosines = rows @ rows.T / np.outer(norms, norms) * (1 - np.eye(len(rows)))
+        return cosines / np.maximum(cosines.sum(axis=1, keepdims=True), 1e-9)
+
+    expected = 2 * (neighbours(rated) @ rated + rated @ neighbours(rated.T).T)
+    data, users = training_data(rated, "topn"), np.arange(12)
+    plain, filtered = (
+        untrained("egci", data, "tuned", score_filter=weight, dropout=0)
+        for weight in (0, 2)
+    )
+    found = filtered.scorer().grid(users) - plain.scorer().grid(users)
+    np.testing.assert_allclose(found, expected, atol=1e-5)
+    user, item = np.indices(rated.shape, np.int32).reshape(2, -1)
+    pairs = {USER: user, ITEM: item}
+    found = filtered(pairs) - plain(pairs)
+    np.testing.assert_allclose(found[:, 0], expected.ravel(), atol=1e-5)
+    np.testing.assert_allclose(
+        filtered(pairs, training=True), plain(pairs, training=True), atol=1e-6
+    )
+
+
+def test_only_a_setting_beyond_the_paper_brings_in_the_extended_class():
+    data = training_data(random_ratings(0, (12, 15), 0.3))
+    small = {"widths": (4,), "drawn_neighbours": 1}
+    plain = untrained("egci", data, "paper", **small)
+    assert (type(plain), plain.settings.drawn_neighbours) == (egci.EGCI, 1)
+    extended = untrained("egci", data, "paper", hide_targets=True, **small)
+    assert type(extended) is not egci.EGCI
+    assert isinstance(extended, egci.EGCI)
+    assert extended.settings.approximations() == []

@@ -23,7 +23,7 @@ $(UV):
 	.uv/bin/python -m pip install --quiet uv
 
 .venv/created: .python-version | $(UV)
-	$(UV) venv --clear --seed .venv
+	$(UV) venv --allow-existing --seed .venv
 	touch $@
 
 .venv/installed: requirements.txt .venv/created

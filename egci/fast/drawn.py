@@ -19,6 +19,7 @@ from keras import ops
 
 from common.arrays import Floats, Ints, Tensor
 from common.evaluation.ranking import blocks
+from common.memory import require_activations
 from common.models.network import ITEM, USER, Network
 from common.nn.backend import compiled
 from common.nn.layers import sum_of_rows
@@ -68,8 +69,9 @@ class DrawnTower:
     ) -> None:
         self.layers, self.graph = layers, layers[0].adjacency
         self.draws = config.drawn_neighbours
-        # Selecting rows of F⁰ pays only if that leaves enough of them out.
         reached = config.batch_size * (1 + self.draws) ** len(layers)
+        require_activations(reached, 2 * max(config.widths), "drawn nodes")
+        # Selecting rows of F⁰ pays only if that leaves enough of them out.
         self._few = reached < 0.75 * self.graph.size
         self.candidates, self.row_sums = map(_state, draw_candidates(self.graph, rng))
         self.seeds = keras.random.SeedGenerator(int(rng.integers(2**31)))

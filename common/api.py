@@ -1,6 +1,7 @@
 """The Python interface, which each paper's package exports under its own name."""
 
 import json
+import textwrap
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -114,9 +115,20 @@ class Library:
         try:
             return import_module("keras").saving.load_model(path)
         except (OSError, ValueError, KeyError, TypeError, zipfile.BadZipFile) as error:
-            raise InputError(
-                f"{path} is damaged ({type(error).__name__}). Copy or train it again."
-            ) from error
+            raise InputError(_why_it_failed(Path(path), error)) from error
+
+
+def _why_it_failed(path: Path, error: BaseException) -> str:
+    with zipfile.ZipFile(path) as archive:
+        if "model.weights.h5" not in archive.namelist() or archive.testzip():
+            return f"{path} is damaged. Copy or train it again."
+    while error.__context__:  # Keras wraps the cause in the config of the whole model.
+        error = error.__context__
+    cause = textwrap.shorten(str(error).split(". ")[0], 200)
+    return (
+        f"{path} is whole, but this release cannot build its model: {cause}. "
+        "If a newer release saved it, upgrade egci-sfrrg."
+    )
 
 
 def _package_of(path: Path) -> str:

@@ -64,7 +64,14 @@ class ModelEntry:
     ) -> Config:
         given = {**self.fixed, **overrides}
         defaults = self.presets[preset](dataset, task, given)
-        return self.model.config_class.of({**defaults, **given})
+        config = self.model.config_class.of({**defaults, **given})
+        for key, value in self.fixed.items():
+            if getattr(config, key) != value:
+                raise InputError(
+                    f"{self.name} has {key}={value}, so it cannot take "
+                    f"{key}={given[key]}. Drop that setting, or choose another model."
+                )
+        return config
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,11 @@
 
 from pathlib import Path
 
+import common
+
+if not hasattr(common, "PROJECT"):
+    raise ImportError(f"Rename {common.__file__}: it hides our package `common`.")
+
 from common import quiet_keras  # noqa: F401
 from common.api import Library
 from common.evaluation.held_out import evaluate

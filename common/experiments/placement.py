@@ -1,7 +1,7 @@
 """A run's place in a table: its labels, its published figures and their caveats."""
 
 import shlex
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,6 +10,7 @@ from common.data.dataset import Dataset
 from common.data.registry import DATASETS
 from common.data.sources import is_named
 from common.digests import digest
+from common.errors import InputError
 from common.experiments.declarations import SEARCHED, YARDSTICK, Configure
 from common.experiments.jobs import Job
 from common.experiments.plan import Cell
@@ -36,6 +37,13 @@ class Placement:
 
         changes, space = _changes(cell, configure)
         base, config = configure(), configure(**changes)
+        for key in cell.overrides:
+            if getattr(config, key) != getattr(base, key):
+                raise InputError(
+                    f"The variant {cell.variant.name!r} of {cell.experiment.name} has "
+                    f"{key}={getattr(config, key)}, so it cannot take "
+                    f"{key}={cell.overrides[key]}. Drop that setting, or the variant."
+                )
         origin = Origin(entry.name, cell.preset, seed)
         job = Job(entry, dataset, task, config, origin, cell.experiment.splitter, space)
         row = {
@@ -133,6 +141,12 @@ def _command(cell: Cell, seed: int) -> str:
     words += ["--experiment", cell.experiment.name, "--dataset", cell.source]
     words += ["--model", cell.entry.name, "--repeats", str(seed + 1)]
     words += ["--task", cell.task]
+    if not is_named(cell.source):
+        given = {
+            f"--{role}-column": name for role, name in asdict(cell.data.columns).items()
+        }
+        for option, value in (given | {"--items": cell.data.items}).items():
+            words += [option, str(value)] if value else []
     if cell.variant.name:
         words += ["--variant", cell.variant.name]
     if cell.preset != BASELINE:

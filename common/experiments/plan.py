@@ -39,6 +39,7 @@ class Cell:
     variant: Variant
     preset: str
     overrides: Settings = field(default_factory=dict)
+    data: DataOptions = field(default_factory=DataOptions)
 
 
 def plan(papers: Sequence[Paper], request: Request) -> list[Cell]:
@@ -138,7 +139,11 @@ def _with_overrides(cells: list[Cell], request: Request) -> list[Cell]:
             keys = {}
         settings = {**(from_file if meant in (None, name) else {}), **request.settings}
         result.append(
-            replace(cell, overrides={k: v for k, v in settings.items() if k in keys})
+            replace(
+                cell,
+                overrides={k: v for k, v in settings.items() if k in keys},
+                data=request.data,
+            )
         )
         known += keys
     require_names("setting", {**from_file, **request.settings}, known)

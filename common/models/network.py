@@ -175,8 +175,17 @@ class Network(keras.Model):
     def forget_scores(self) -> None:
         self._cache.checksums.clear()
 
+    def set_weights(self, weights: list[np.ndarray]) -> None:
+        super().set_weights(weights)
+        self._cache = _Cache()
+
+    def load_weights(self, *args: Any, **kwargs: Any) -> None:
+        super().load_weights(*args, **kwargs)
+        self._cache = _Cache()
+
     def _checksum(self) -> bytes:
-        if not (weights := self.trainable_weights):
+        """Of all that training may change. The constants are too large to reread."""
+        if not (weights := [w for w in self.weights if not hasattr(w, "constant")]):
             return b""
         if self._cache.checksum is None:
             self._cache.checksum = compiled(

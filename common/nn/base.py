@@ -43,7 +43,7 @@ class Layer(keras.layers.Layer):
         self, name: str, shape: tuple[int, ...], dtype: str = "float32"
     ) -> keras.Variable:
         """A weight that is saved with the model but never trained."""
-        return self.add_weight(
+        weight = self.add_weight(
             name=name,
             shape=shape,
             dtype=dtype,
@@ -51,6 +51,8 @@ class Layer(keras.layers.Layer):
             trainable=False,
             autocast=False,
         )
+        weight.constant = True  # `trainable` cannot tell it from a frozen weight.
+        return weight
 
 
 @contextmanager

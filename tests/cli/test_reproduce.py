@@ -145,6 +145,8 @@ def test_every_declared_row_has_valid_and_distinct_settings(paper):
             cells = plan(
                 [paper], Request([experiment.name], ["generated"], presets=[preset])
             )
+            # For ratings, the ladder meets this row again on its way up.
+            cells = [c for c in cells if c.variant.name != "tuned with popularity"]
             keys = [Placement.of(cell, dataset, 0).job.key for cell in cells]
             assert len(set(keys)) == len(keys) > 1
 
@@ -189,3 +191,30 @@ def test_a_records_command_reruns_that_cell_alone(cli, monkeypatch):
     first, again = (pd.read_csv(f"{out}/results.csv") for out in ("results", "again"))
     pd.testing.assert_frame_equal(first, again)
     assert "depth=3" in Path("again/report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("--experiment depth --variant depth=2 --set mlp_depth=4", "has mlp_depth=2"),
+        ("--experiment readings --set graph=true", "has graph=False"),
+        ("--model egci-con --set interaction=product", "has interaction=concatenation"),
+        ("--model i-cfn --set rows=users", "has rows=items"),
+    ],
+)
+def test_a_setting_that_contradicts_a_rows_label_is_refused(cli, options, words):
+    status, _, err = cli("reproduce", "egci", "--dataset=generated", *options.split())
+    assert (status, words in err) == (1, True)
+
+
+def test_a_records_command_reads_the_files_as_the_run_did(cli, tables):
+    ratings, items = tables
+    ratings.rename(columns={"user": "who"}).assign(stars=6 - ratings["rating"]).to_csv(
+        "own.csv", index=False
+    )
+    items.to_csv("items.csv", index=False)
+    options = "--model mean --user-column who --rating-column stars --items items.csv"
+    assert cli(*QUICK, *options.split())[0] == 0
+    path = next(Path("results/records").rglob("*mean*"))
+    command = shlex.split(json.loads(path.read_text())["command"])[1:]
+    assert cli(*command, "--dry-run")[1].startswith("0 of ")

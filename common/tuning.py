@@ -17,6 +17,7 @@ from common.data.splits import split_for_tuning
 from common.digests import code_digest, digest
 from common.errors import CollapsedError, DivergedError, InputError
 from common.evaluation.protocols import validation_score
+from common.nn.backend import release_models
 from common.training.session import Session
 
 RANDOM_TRIALS = 4
@@ -91,6 +92,7 @@ def tune(
         )
         trial = study.ask()
         study.tell(trial, objective(trial, first=not done))
+        release_models()
     if not math.isfinite(study.best_value):
         for finished in study.trials:
             if cause := finished.user_attrs.get("collapsed"):

@@ -1,6 +1,5 @@
 """One run: its identity, and training and measuring it."""
 
-import gc
 import re
 import sys
 import time
@@ -23,7 +22,7 @@ from common.errors import CollapsedError, DivergedError, InputError
 from common.evaluation.metrics import HEADLINE
 from common.evaluation.protocols import measure_with_groups
 from common.experiments.environment import describe_device, thread_limit
-from common.nn.backend import accelerators
+from common.nn.backend import accelerators, release_models
 from common.training.session import Session
 
 LIBRARIES = ("tensorflow", "jax", "keras", "spektral", "numpy", "scipy", "scikit-learn")
@@ -92,8 +91,7 @@ class Job(Recipe):
         except DivergedError as error:
             outcome["diverged"] = str(error)
         finally:
-            keras.utils.clear_session(free_memory=False)
-            gc.collect()
+            release_models()
         checkpoint.unlink(missing_ok=True)
         return outcome | {"seconds": round(time.perf_counter() - began, 2)}
 

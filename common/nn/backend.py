@@ -3,6 +3,7 @@
 Everything else in `common` and `egci` is written in `keras.ops`.
 """
 
+import gc
 from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import chain
@@ -136,6 +137,12 @@ def feed(batches: Iterator[Any]) -> Any:
     options = tf.data.Options()
     options.autotune.enabled = False
     return dataset.prefetch(BATCHES_AHEAD).with_options(options)
+
+
+def release_models() -> None:
+    """Free the models that nothing holds, which Keras and cycles would keep alive."""
+    keras.utils.clear_session(free_memory=False)
+    gc.collect()
 
 
 def accelerators() -> list[str]:

@@ -14,10 +14,10 @@ from tests.benchmarks.timing import arguments, learn, recipe_and_split
 
 NARROW = {"widths": (64, 48, 32), "learning_rate": 0.001, "l2": 4e-5}
 CASES = {
-    "ml-100k": ("topn", {"epochs": 3}),
-    "lastfm": ("rating", NARROW | {"epochs": 4}),
-    "delicious": ("rating", NARROW | {"epochs": 3, "batch_size": 512}),
-    "movielens-2k": ("rating", NARROW | {"epochs": 2, "batch_size": 1024}),
+    "ml-100k": ("rating", {"epochs": 3}),
+    "lastfm": ("rating", NARROW | {"epochs": 3, "batch_size": 256}),
+    "delicious": ("rating", NARROW | {"epochs": 2, "batch_size": 512}),
+    "movielens-2k": ("rating", NARROW | {"epochs": 1, "batch_size": 1024}),
 }
 PATHS = {
     "exact": {"drawn_neighbours": 0, "tied_columns": False},

@@ -22,7 +22,6 @@ BASE = {
     "l2": 1e-7,
     "epochs": 15,
     "validate_every": 5,
-    "refresh_every": 32,
 }
 RATERS = {"attributes": 0}
 HIDDEN = "targets hidden from features and graphs"
@@ -32,7 +31,6 @@ ROWS = {
     "four negatives": {"negatives": 4, "batch_size": 2560},
     "raters in place of tags": RATERS,
     "raters, four times the epochs": RATERS | {"epochs": 60, "validate_every": 20},
-    "raters, no graph": RATERS | {"graph": False},
     "one layer, tags": {"widths": (64,)},
     "one layer, raters": RATERS | {"widths": (64,)},
     "one layer, raters, unit rows": RATERS | {"widths": (64,), "unit_rows": "all"},

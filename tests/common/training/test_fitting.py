@@ -9,7 +9,7 @@ import tensorflow as tf
 
 from common.errors import DivergedError
 from common.evaluation.protocols import validation_score
-from common.nn.backend import feed
+from common.nn.backend import feed, release_models
 from common.training.fitting import Trainer
 from common.training.optimizer import PenalisedAdam
 from common.training.selection import Selection
@@ -150,11 +150,15 @@ def test_training_neither_reads_nor_seeds_the_global_generator():
     assert after[0] != after[1]
 
 
-def test_a_finished_run_leaves_no_graph_behind():
+@pytest.mark.parametrize(
+    ("name", "preset", "more"),
+    [("i-cfn", None, {}), ("egci", "paper", DRAWN | {"widths": 4})],
+)
+def test_a_finished_run_leaves_no_graph_behind(name, preset, more):
     """A graph holds on to its model's weights, so memory would grow run by run."""
     data, graphs = planted_split("rating").data, []
     for _ in range(3):
-        trained("i-cfn", data, epochs=1)
-        keras.utils.clear_session()
+        trained(name, data, preset, epochs=1, **more)
+        release_models()
         graphs.append(sum(issubclass(type(x), tf.Graph) for x in gc.get_objects()))
     assert graphs[2] <= graphs[1]

@@ -22,7 +22,10 @@ from common.errors import CollapsedError, DivergedError, InputError
 from common.evaluation.metrics import HEADLINE
 from common.evaluation.protocols import measure_with_groups
 from common.experiments.environment import describe_device, thread_limit
+from common.models.provenance import Origin
+from common.models.recommender import Recommender
 from common.nn.backend import accelerators, release_models
+from common.papers import ModelEntry
 from common.training.session import Session
 
 LIBRARIES = ("tensorflow", "jax", "keras", "spektral", "numpy", "scipy", "scikit-learn")
@@ -39,9 +42,14 @@ def library_versions() -> dict[str, str]:
 
 
 @dataclass(frozen=True)
-class Job(Recipe):
+class Job:
     """All that a worker needs. Jobs with equal keys have equal outcomes."""
 
+    model: type[Recommender]
+    config: Config
+    origin: Origin
+    dataset: Dataset
+    task: Task
     splitter: Callable[[Dataset, Task, int], Split]
     space: Space
     """Settings to choose on validation rows before the run itself."""
@@ -57,7 +65,7 @@ class Job(Recipe):
             self.task,
             self.splitter.__name__,
             repr(self.space),
-            code_digest(self.entry.model.__module__),
+            code_digest(self.model.__module__),
             library_versions(),
         )
 
@@ -100,8 +108,10 @@ class Job(Recipe):
             return self.config
         from common.tuning import searched_settings  # Optuna is slow to import.
 
+        entry = ModelEntry(self.origin.model, self.model)
+        recipe = Recipe(entry, self.dataset, self.task, self.config, self.origin)
         try:
-            best, _ = searched_settings(self, self.space, journal, progress)
+            best, _ = searched_settings(recipe, self.space, journal, progress)
         except CollapsedError:  # The run itself then records the cause.
             return self.config
         return self.config.model_copy(update=best)
@@ -112,7 +122,7 @@ class Job(Recipe):
         if not (split.test and split.data.train):
             raise InputError(f"{self.dataset.name} has too few rows to split.")
         config = self._searched(model_file.with_suffix(".trials"), session.progress)
-        model = self.entry.model.learn(config, split.data, self.origin, session)
+        model = self.model.learn(config, split.data, self.origin, session)
         training_seconds = round(time.perf_counter() - began, 2)
         tested = model if split.history is None else model.with_rows(split.history)
         measures, groups = {}, {}

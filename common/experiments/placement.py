@@ -45,7 +45,9 @@ class Placement:
                     f"{key}={cell.overrides[key]}. Drop that setting, or the variant."
                 )
         origin = Origin(entry.name, cell.preset, seed)
-        job = Job(entry, dataset, task, config, origin, cell.experiment.splitter, space)
+        job = Job(
+            entry.model, config, origin, dataset, task, cell.experiment.splitter, space
+        )
         row = {
             "paper": cell.paper.name,
             "experiment": cell.experiment.name,

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import keras
+import numpy as np
 from keras import ops
 
 from common.arrays import Tensor
@@ -29,7 +30,7 @@ class PenalisedAdam(keras.optimizers.Adam):
         if self.built:
             return
         super().build(variables)
-        self._penalties = [variable.regularizer for variable in variables]
+        self._l2 = [np.float32(getattr(v.regularizer, "l2", 0)) for v in variables]
         self._averages = [
             self.add_variable_from_reference(variable, "average")
             for variable in (variables if self.averaging else [])
@@ -41,15 +42,14 @@ class PenalisedAdam(keras.optimizers.Adam):
         def update(gradient: Tensor) -> None:
             self._update(gradient, variable, learning_rate)
 
-        penalty = self._penalties[self._get_variable_index(variable)]
         # A λ per row is slow to broadcast, unless XLA fuses it into the update.
-        per_row = penalty and not isinstance(penalty.l2, float)
+        per_row = self._l2[self._get_variable_index(variable)].ndim
         (compiled(update, xla=True) if per_row else update)(gradient)
 
     def _update(self, gradient: Tensor, variable: Any, learning_rate: Any) -> None:
         index = self._get_variable_index(variable)
-        if penalty := self._penalties[index]:
-            gradient = gradient + 2 * penalty.l2 * variable
+        if self._l2[index].any():
+            gradient = gradient + ops.multiply(variable, 2 * self._l2[index])
         step = ops.cast(self.iterations + 1, "float32")
         if ON_TENSORFLOW:
             tf.raw_ops.ResourceApplyAdam(

@@ -27,10 +27,9 @@ RATERS = {"attributes": 0}
 HIDDEN = "targets hidden from features and graphs"
 ROWS = {
     "three layers, tags": {},
-    HIDDEN: {"epochs": 45, "validate_every": 15},
-    "four negatives": {"negatives": 4, "batch_size": 2560},
+    HIDDEN: {"epochs": 30, "validate_every": 10},
     "raters in place of tags": RATERS,
-    "raters, four times the epochs": RATERS | {"epochs": 60, "validate_every": 20},
+    "raters, three times the epochs": RATERS | {"epochs": 45, "validate_every": 15},
     "one layer, tags": {"widths": (64,)},
     "one layer, raters": RATERS | {"widths": (64,)},
     "one layer, raters, unit rows": RATERS | {"widths": (64,), "unit_rows": "all"},

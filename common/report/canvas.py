@@ -19,6 +19,7 @@ COLOURS = {
     "baseline": "#707070",
     "literal": "#cc79a7",
     "paper": "#d55e00",
+    "searched": "#e69f00",
     "tuned": "#0072b2",
 }
 STYLE: Any = {
@@ -34,6 +35,10 @@ STYLE: Any = {
     "text.parse_math": False,
     "text.usetex": False,
 }
+
+
+def colour_of(line: Line) -> str:
+    return COLOURS["searched" if line.searched else line.preset]
 
 
 def picture(

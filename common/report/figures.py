@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 from common.experiments.lines import Line
 from common.experiments.verdicts import BY_DISTANCE
 from common.papers import BASELINE
-from common.report.canvas import COLOURS, picture
+from common.report.canvas import COLOURS, colour_of, picture
 from common.report.document import Picture
 from common.report.outline import Figure
 from common.report.selection import facet, grouped, headline, method, pick, setup
@@ -42,7 +42,7 @@ def published_against_measured(lines: list[Line]) -> list[Picture]:
     panels = {title: kinds[kind] for kind, title in KINDS.items() if kind in kinds}
     caption = (
         "Published cells against ours. A cell on the line is reproduced. Hollow "
-        "marks are unattainable, not comparable or truncated."
+        "marks are unattainable, not comparable, truncated or collapsed."
     )
     return picture("published-measured", caption, panels, _draw_scatter, 3.3)
 
@@ -94,15 +94,15 @@ def _draw_sweep(axes: Axes, lines: list[Line]) -> None:
         bars = [_margin(line) for line in curve]
         axes.errorbar(sizes, means, bars, color=colour, marker="o", label=name)
         for size, line in zip(sizes, curve, strict=True):
-            if is_truncated(line):
+            if is_truncated(line) or line.collapsed:
                 axes.plot(size, line.mean, "o", color=colour, mfc="white", zorder=3)
         axes.set(xticks=sizes, xlabel=curve[0].step.split("=")[0])
 
 
 def _draw_rows(named_by: str, axes: Axes, lines: list[Line]) -> None:
     for row, line in enumerate(lines):
-        colour = COLOURS[line.preset]
-        fill = "white" if is_truncated(line) else colour
+        colour = colour_of(line)
+        fill = "white" if is_truncated(line) or line.collapsed else colour
         axes.errorbar(line.mean, row, xerr=_margin(line), color=colour)
         axes.plot(line.mean, row, "o", color=colour, mfc=fill, label=line.preset)
         if not line.repeats:
@@ -145,7 +145,7 @@ def _draw_curves(axes: Axes, lines: list[Line]) -> None:
                 [check[key] for check in checks] for key in ("epoch", "validation")
             )
             label = f"{line.model} {setup(line)}"
-            axes.plot(*points, ".-", color=COLOURS[line.preset], lw=1, label=label)
+            axes.plot(*points, ".-", color=colour_of(line), lw=1, label=label)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
     axes.set(xlabel="epoch", ylabel="RMSE" if lines[0].task == "rating" else "NDCG@20")
 
@@ -156,5 +156,5 @@ def _draw_buckets(axes: Axes, lines: list[Line]) -> None:
         means = [line.of_metric(f"{name} {bucket}").mean for bucket in BUCKETS]
         label = "best baseline" if line.preset == BASELINE else method(line)
         shape = "o-" if line.mode == "observed" else "o:"
-        axes.plot(range(3), means, shape, color=COLOURS[line.preset], label=label)
+        axes.plot(range(3), means, shape, color=colour_of(line), label=label)
     axes.set_xticks(range(3), BUCKETS)

@@ -53,15 +53,15 @@ def no_progress(scorer: Scorer, data: TrainingData, loss_fell: bool) -> str:
 def _nothing_to_learn(data: TrainingData) -> bool:
     """With one user, one item or one rating value, a constant is right."""
     rows = data.train
-    if min(len(np.unique(rows.users)), len(np.unique(rows.items))) < 2:
+    if np.ptp(rows.users) == 0 or np.ptp(rows.items) == 0:
         return True
     return data.task == "rating" and np.ptp(rows.ratings) == 0
 
 
 def _sampled_grid(scorer: Scorer, data: TrainingData) -> Floats:
     rng, rows = np.random.default_rng(0), data.train
-    users = rng.permutation(np.unique(rows.users))[:USERS]
-    items = rng.permutation(np.unique(rows.items))[:ITEMS]
+    users = rng.permutation(np.flatnonzero(rows.user_counts()))[:USERS]
+    items = rng.permutation(np.flatnonzero(rows.item_counts()))[:ITEMS]
     raw = scorer.raw(users.repeat(len(items)), np.tile(items, len(users)))
     return raw.reshape(len(users), -1).astype(np.float64)
 

@@ -1,8 +1,7 @@
 """Why EGCI cannot rank Delicious: one suspect a row, on validation rows.
 
 Every row has layers of 64, a linear head, batches of 1,024 and hardly any penalty, so
-that it takes about a minute. `accepted` is the median number of items per user whose
-predicted probability is over a half; a user has about 40 in training.
+that it takes about a minute.
 """
 
 from dataclasses import replace
@@ -22,15 +21,15 @@ BASE = {
     "l2": 1e-7,
     "epochs": 15,
     "validate_every": 5,
+    "rare_values": True,
+    "refresh_every": 64,
 }
 RATERS = {"attributes": 0}
 HIDDEN = "targets hidden from features and graphs"
 ROWS = {
     "three layers, tags": {},
-    HIDDEN: {"epochs": 30, "validate_every": 10},
-    "raters in place of tags": RATERS,
-    "raters, three times the epochs": RATERS | {"epochs": 45, "validate_every": 15},
-    "one layer, tags": {"widths": (64,)},
+    HIDDEN: {"epochs": 45, "validate_every": 15},
+    "three layers, raters": RATERS,
     "one layer, raters": RATERS | {"widths": (64,)},
     "one layer, raters, unit rows": RATERS | {"widths": (64,), "unit_rows": "all"},
 }
@@ -60,11 +59,7 @@ def main(words=None):
         data = split_for_tuning(recipe.dataset, "topn", 0)
         trained = (with_hidden_targets if name == HIDDEN else learn)(recipe, data)
         best = max(trained.course.curve, key=lambda check: check["validation"])
-        accepted = (trained.scorer().grid(np.arange(0, data.shape[0], 8)) > 0).sum(
-            axis=1
-        )
         print(
-            f"{name}: loss {best['loss']:.3f}, accepted {np.median(accepted):.0f}, "
-            f"NDCG@20 {best['validation']:.4f}",
+            f"{name}: loss {best['loss']:.3f}, NDCG@20 {best['validation']:.4f}",
             flush=True,
         )

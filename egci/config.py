@@ -46,11 +46,10 @@ AS_PRINTED: Settings = {
     "encoding": "raw",
     "attribute_names": (),
     "popularity": "linear",
-    "drawn_neighbours": 0,
     "tied_columns": False,
 }
-MOST_EXACT_NODES = 5000
-"""Of users and items together. Beyond it, `paper` trains with approximations."""
+MOST_UNTIED_NODES = 5000
+"""Of users and items together. Beyond it, `paper` ties equal columns."""
 
 
 class EGCIConfig(TrainingConfig):
@@ -126,9 +125,7 @@ def paper(dataset: Dataset, task: Task, given: Settings) -> Settings:
     settings = dict(TABLE_3.get(name, TABLE_3["movielens-2k"]))
     if name in TABLE_2 and "attributes" not in given:
         settings["attribute_names"] = TABLE_2[name]
-    if sum(dataset.rows.shape) > MOST_EXACT_NODES:
-        settings |= {"drawn_neighbours": 1, "tied_columns": True}
-    return settings
+    return settings | {"tied_columns": sum(dataset.rows.shape) > MOST_UNTIED_NODES}
 
 
 def literal(dataset: Dataset, task: Task, given: Settings) -> Settings:

@@ -67,6 +67,5 @@ def test_paper_ranks_ml_100k_above_popularity():
 
 
 def test_paper_predicts_lastfm_far_better_than_the_mean():
-    """It trains with drawn neighbours and tied columns here."""
     ours = figure_of("lastfm", "rating", "egci", epochs=4, **HASTE)
     assert ours < 0.8 * figure_of("lastfm", "rating", "mean")

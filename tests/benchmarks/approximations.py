@@ -1,6 +1,6 @@
 """Training with drawn neighbours and tied columns, beside the exact equations.
 
-Both paths train for the same epochs on the same rows, and are measured on the tuning
+All paths train for the same epochs on the same rows, and are measured on the tuning
 split's validation rows. The larger sets get narrow layers and larger batches, without
 which the exact path would take hours.
 """
@@ -21,16 +21,21 @@ CASES = {
 }
 PATHS = {
     "exact": {"drawn_neighbours": 0, "tied_columns": False},
-    "approximate": {"drawn_neighbours": 1, "tied_columns": True},
+    "tied": {"drawn_neighbours": 0, "tied_columns": True},
+    "tied and drawn": {"drawn_neighbours": 1, "tied_columns": True},
 }
 
 
 def main(words=None):
-    extra = {"--repeats": {"type": int, "default": 3}}
+    extra = {
+        "--repeats": {"type": int, "default": 3},
+        "--path": {"action": "append", "choices": PATHS},
+    }
     options = arguments(__doc__, list(CASES), words, extra)
     for name in options.datasets:
         task, settings = CASES[name]
-        for path, changes in PATHS.items():
+        for path in options.path or PATHS:
+            changes = PATHS[path]
             recipe, _ = recipe_and_split(
                 "egci", name, options.data_dir, task, "paper", **settings | changes
             )

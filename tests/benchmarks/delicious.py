@@ -22,6 +22,7 @@ BASE = {
     "epochs": 15,
     "validate_every": 5,
     "rare_values": True,
+    "drawn_neighbours": 1,
     "refresh_every": 64,
 }
 RATERS = {"attributes": 0}

@@ -19,8 +19,6 @@ from tests.benchmarks.timing import (
     untrained,
 )
 
-EXACT = {"drawn_neighbours": 0, "tied_columns": False}
-
 
 class StockConv(GCNConv):
     """Spektral's layer, less the mask argument that it cannot take on Keras 3."""
@@ -95,21 +93,21 @@ def main(words=None):
     options = arguments(__doc__, ["lastfm", "delicious", "movielens-2k"], words)
     for name in options.datasets:
         recipe = ("egci", name, options.data_dir, "topn", "paper")
-        ours = untrained(*recipe, **EXACT)
+        ours = untrained(*recipe, tied_columns=False)
         stock, objective = StockEGCI(ours), ours.objective()
         batch = next(batches(objective))
         expected = stock(batch).numpy()
         found = ours.raw_network()({key: batch[key] for key in (USER, ITEM)}).numpy()
         np.testing.assert_allclose(found, expected, atol=1e-3 * abs(expected).max())
-        exact = our_seconds_per_step(ours, 8)
         slow = seconds_per_step(
             stock, ((b, b[TARGET][:, None]) for b in batches(objective)), 3
         )
         del stock, ours, objective
-        drawn = untrained(*recipe)
-        fast = our_seconds_per_step(drawn, 2 * drawn.settings.refresh_every)
+        exact = our_seconds_per_step(untrained(*recipe), 10)
+        drawn = untrained(*recipe, drawn_neighbours=1)
+        fast = our_seconds_per_step(drawn, drawn.settings.refresh_every)
         print(
-            f"{name}: stock {slow:.2f} s; exact {exact:.3f} s, {slow / exact:.1f}x; "
-            f"paper {fast:.3f} s, {slow / fast:.1f}x",
+            f"{name}: stock {slow:.2f} s; paper {exact:.3f} s, {slow / exact:.1f}x; "
+            f"with drawn neighbours {fast:.3f} s, {slow / fast:.1f}x",
             flush=True,
         )

@@ -1,9 +1,8 @@
 """Gives every baseline the same search on validation rows, and records what wins.
 
 It rewrites each package's `baselines/chosen.json`, and skips what is there already.
-`--again` searches longer, around the settings that were chosen. `--searched` does the
-same for the paper's own model, and writes what the variant `searched` uses; with
-it, `--again` trains the best two of the last search to their stop.
+`--again` searches longer, around the settings that were chosen. `--searched` runs the
+search for the paper's own model, and writes what the variant `searched` uses.
 """
 
 import argparse
@@ -13,26 +12,19 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-import optuna
 from filelock import FileLock
-from optuna.storages import JournalStorage
-from optuna.storages.journal import JournalFileBackend
 
 from common import quiet_keras  # noqa: F401
 from common.api import Recipe
 from common.data.sources import DataOptions, open_dataset
-from common.data.splits import split_for_tuning
-from common.evaluation.protocols import validation_score
 from common.experiments.declarations import SEARCHED
 from common.experiments.plan import Request, plan
 from common.files import atomic_path
 from common.models.provenance import Origin
 from common.papers import BASELINE, load_paper
 from common.tuning import MINUTES_PER_TRIAL, MOST_TRIALS, searched_settings, tune
-from tests.benchmarks.timing import learn
 
 TRIALS = 4
-FINALISTS = 2
 TRIALS_AGAIN = MOST_TRIALS - TRIALS
 
 
@@ -49,23 +41,11 @@ def choose(cell, dataset, journal, again):
     return tune(recipe, set(), TRIALS_AGAIN if again else TRIALS, journal, False)
 
 
-def choose_searched(cell, dataset, journal, again):
+def choose_searched(cell, dataset, journal, _again):
     config = cell.entry.configure(cell.preset, dataset, cell.task, {})
     origin = Origin(cell.entry.name, cell.preset, 0)
     recipe = Recipe(cell.entry, dataset, cell.task, config, origin)
-    if not again:
-        return searched_settings(recipe, cell.experiment.search.space, journal, False)
-    storage = JournalStorage(JournalFileBackend(str(journal)))
-    name = optuna.get_all_study_names(storage)[-1]
-    trials = optuna.load_study(study_name=name, storage=storage).trials
-    data, scores = split_for_tuning(dataset, cell.task, 0), []
-    for trial in sorted(trials, key=lambda trial: trial.value)[:FINALISTS]:
-        settings = trial.user_attrs["settings"]
-        model = learn(replace(recipe, config=config.model_copy(update=settings)), data)
-        scores.append((validation_score(model.scorer(), data), settings))
-        print(f"Uncapped: {abs(scores[-1][0]):.4f} with {settings}", flush=True)
-    score, settings = min(scores, key=lambda pair: pair[0])
-    return settings, abs(score)
+    return searched_settings(recipe, cell.experiment.search.space, journal, False)
 
 
 def main():

@@ -14,6 +14,7 @@ from common.experiments.lines import Line
 from common.report.document import Picture, one_line
 
 MOST_COLUMNS = 3
+LETTERS_PER_INCH = 14
 # Okabe and Ito's colours, which readers with colour blindness can tell apart.
 COLOURS = {
     "baseline": "#707070",
@@ -66,7 +67,8 @@ def picture(
             legend |= dict(zip(labels, handles, strict=True))
         if legend:
             below: Any = "outside lower center"
-            figure.legend(legend.values(), legend, loc=below, ncols=4)
+            fit = int(LETTERS_PER_INCH * size[0]) // (max(map(len, legend)) + 6)
+            figure.legend(legend.values(), legend, loc=below, ncols=min(max(fit, 1), 4))
         svg, pdf = io.BytesIO(), io.BytesIO()
         figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
         figure.set_layout_engine("none")

@@ -90,7 +90,7 @@ def _margin(line: Line) -> float:
 def _draw_sweep(axes: Axes, lines: list[Line]) -> None:
     for name, curve in grouped(lines, setup).items():
         sizes = [int(line.step.split("=")[1]) for line in curve]
-        means, colour = [line.mean for line in curve], COLOURS[curve[0].preset]
+        means, colour = [line.mean for line in curve], colour_of(curve[0])
         bars = [_margin(line) for line in curve]
         axes.errorbar(sizes, means, bars, color=colour, marker="o", label=name)
         for size, line in zip(sizes, curve, strict=True):

@@ -14,6 +14,7 @@ from common.config import (
     Width,
     Widths,
 )
+from common.data.attributes import NAMES, descriptive
 from common.data.dataset import Dataset
 from common.data.interactions import Task
 
@@ -46,10 +47,11 @@ AS_PRINTED: Settings = {
     "encoding": "raw",
     "attribute_names": (),
     "popularity": "linear",
-    "tied_columns": False,
 }
-MOST_UNTIED_NODES = 5000
-"""Of users and items together. Beyond it, `paper` ties equal columns."""
+EXACT: Settings = {"steps_per_pass": 1, "tied_columns": False}
+APPROXIMATE: Settings = {"steps_per_pass": 12, "tied_columns": True}
+MOST_EXACT_ITEMS = 5000
+"""Beyond this, `paper` trains with the two approximations."""
 
 
 class EGCIConfig(TrainingConfig):
@@ -94,20 +96,22 @@ class EGCIConfig(TrainingConfig):
 
     precision: Literal["float32", "mixed"] = "float32"
     """`mixed` multiplies by dense adjacency matrices in bfloat16."""
-    drawn_neighbours: Annotated[int, Field(ge=0, le=8)] = 0
-    """Per node and layer, how many neighbours a training step recomputes; 0 is all."""
-    refresh_every: PositiveInt = 128
-    """With `drawn_neighbours`, the steps between exact passes over the graphs."""
+    steps_per_pass: Annotated[int, Field(ge=1, le=64)] = 1
+    """The training steps that share one pass over the item graph; 1 is exact."""
     tied_columns: bool = False
     """Whether equal columns of F⁰ start with equal rows of W⁰, and so share one."""
 
     def approximations(self) -> list[str]:
         used = {
-            "drawn_neighbours": self.drawn_neighbours,
-            "refresh_every": self.drawn_neighbours and self.refresh_every,
+            "steps_per_pass": self.round_length > 1 and self.round_length,
             "tied_columns": self.tied_columns,
         }
         return [f"{key}={value}" for key, value in used.items() if value]
+
+    @property
+    def round_length(self) -> int:
+        """Steps differ from their pass by the own term, and only a graph has a pass."""
+        return self.steps_per_pass if self.graph and self.own_term else 1
 
     @property
     def floats(self) -> str:
@@ -123,10 +127,19 @@ def paper(dataset: Dataset, task: Task, given: Settings) -> Settings:
     """Datasets that the paper did not use get Table 3's MovieLens row."""
     name = dataset.name.removesuffix("-urls")
     settings = dict(TABLE_3.get(name, TABLE_3["movielens-2k"]))
-    if name in TABLE_2 and "attributes" not in given:
-        settings["attribute_names"] = TABLE_2[name]
-    return settings | {"tied_columns": sum(dataset.rows.shape) > MOST_UNTIED_NODES}
+    if "attributes" not in given:
+        settings["attribute_names"] = TABLE_2.get(name) or _filled_with_names(dataset)
+    return settings | dict(
+        APPROXIMATE if len(dataset.item_ids) > MOST_EXACT_ITEMS else EXACT
+    )
+
+
+def _filled_with_names(dataset: Dataset) -> tuple[str, ...]:
+    """Where items have fewer than three attributes, their name is a further one."""
+    grouping = [attribute.name for attribute in descriptive(dataset.attributes)]
+    names = [a.name for a in dataset.attributes if a.name in NAMES]
+    return (*grouping, names[0]) if names and 0 < len(grouping) < 3 else ()
 
 
 def literal(dataset: Dataset, task: Task, given: Settings) -> Settings:
-    return {**paper(dataset, task, given), **AS_PRINTED}
+    return {**paper(dataset, task, given), **AS_PRINTED, **EXACT}

@@ -25,8 +25,8 @@ from common.nn.matrix import Table
 from common.training.objectives import Objective, pointwise
 from egci.config import EGCIConfig
 from egci.fast.adjacency import Adjacency
-from egci.fast.drawn import with_drawn_neighbours
 from egci.fast.grid import shared_first_layer
+from egci.fast.rounds import in_rounds
 from egci.fast.tied import constant_features, start_tied
 from egci.features import item_features, rating_features
 from egci.graphs import adjacency
@@ -153,8 +153,10 @@ class EGCI(TrainedRecommender):
         `pointwise` takes the means. Each layer carries its share of λ‖W‖².
         """
         config = self.settings
-        loss = partial(pointwise, self, config.batch_size, config.negatives)
-        return with_drawn_neighbours(self, loss) if config.drawn_neighbours else loss()
+        length = min(config.round_length, len(self.data.train) // config.batch_size)
+        if length > 1:
+            return in_rounds(self, length)
+        return pointwise(self, config.batch_size, config.negatives)
 
     @classmethod
     def create(

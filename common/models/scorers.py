@@ -9,7 +9,7 @@ from keras import ops
 
 from common.arrays import Floats, Ints, Tensor
 from common.evaluation.ranking import blocks, span
-from common.nn.backend import compiled
+from common.nn.backend import accelerators, compiled
 from common.nn.link import Link
 
 type Parts = dict[str, Tensor]
@@ -137,7 +137,8 @@ class EmbeddingScorer(Scorer):
             return grid
         # Blocks of two fixed shapes compile twice, and fit in the processor's cache.
         lines = 1 if len(users) < USERS_AT_ONCE else USERS_AT_ONCE
-        chunks, rows = self._item_chunks(2 * PAIRS_AT_ONCE // lines), []
+        pairs = PAIRS_AT_ONCE * (36 if accelerators() else 2)
+        chunks, rows = self._item_chunks(pairs // lines), []
         for block in np.resize(users, (-(-len(users) // lines), lines)):
             parts = _take(self.users, block)
             row = ops.concatenate([self._cross(parts, c) for c in chunks], axis=1)

@@ -69,17 +69,19 @@ def _traced_csr_product() -> Callable[..., Tensor]:
 
 
 def _csr_product(indices: Tensor, values: Tensor, shape: Tensor, x: Tensor) -> Tensor:
-    matrix = tf.raw_ops.SparseTensorToCSRSparseMatrix(
-        indices=indices, values=tf.stop_gradient(values), dense_shape=shape
-    )
+    def matrix() -> Tensor:
+        # Made where it is used: it cannot leave a branch of `cond` for its gradient.
+        return tf.raw_ops.SparseTensorToCSRSparseMatrix(
+            indices=indices, values=tf.stop_gradient(values), dense_shape=shape
+        )
 
     def gradient(upstream: Tensor) -> Tensor:
         # The kernel's own transposed mode adds in a varying order.
-        flipped = tf.raw_ops.SparseMatrixTranspose(input=matrix, type=tf.float32)
+        flipped = tf.raw_ops.SparseMatrixTranspose(input=matrix(), type=tf.float32)
         return tf.raw_ops.SparseMatrixMatMul(a=flipped, b=upstream)
 
     return tf.custom_gradient(
-        lambda x: (tf.raw_ops.SparseMatrixMatMul(a=matrix, b=x), gradient)
+        lambda x: (tf.raw_ops.SparseMatrixMatMul(a=matrix(), b=x), gradient)
     )(x)
 
 
@@ -145,6 +147,7 @@ def release_models() -> None:
     gc.collect()
 
 
+@cache
 def accelerators() -> list[str]:
     """The names of the GPUs that Keras can use."""
     if ON_TENSORFLOW:

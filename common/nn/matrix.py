@@ -7,11 +7,12 @@ import scipy.sparse as sp
 from keras import ops
 
 from common.arrays import Tensor
-from common.nn.backend import row_entries, sparse_dot
+from common.nn.backend import ON_TENSORFLOW, accelerators, row_entries, sparse_dot
 from common.nn.base import Layer, register
 
 SPARSE_COST = 12
 """What one stored entry costs in a product, in cells of a dense matrix."""
+SPARSE_COST_ON_GPU, MOST_CELLS_FOR_GPU = 250, 2**27
 
 
 @register
@@ -90,6 +91,8 @@ class SparseTable(Layer):
     def dot(self, x: Tensor, rows: Tensor | None = None) -> Tensor:
         if rows is None:
             return sparse_dot(self.indices.value, self.values.value, self.shape[0], x)
+        if not ON_TENSORFLOW and _dense_is_faster(self.widest, self.shape[1]):
+            return ops.matmul(self.call(rows), x)  # Each row is padded to the widest.
         return sparse_dot(*self.select(rows), ops.shape(rows)[0], x)
 
     def select(self, rows: Tensor) -> tuple[Tensor, Tensor]:
@@ -129,9 +132,14 @@ def matrix_of(array: np.ndarray | sp.sparray, floats: str = "float32") -> Matrix
     """A constant in whichever layout multiplies faster. If dense, it holds `floats`."""
     dense = isinstance(array, np.ndarray)
     entries = np.count_nonzero(array) if dense else array.size
-    if SPARSE_COST * entries < array.shape[0] * array.shape[1]:
+    if not _dense_is_faster(entries, array.shape[0] * array.shape[1]):
         return SparseTable.of(sp.csr_array(array))
     return Table.of(to_dense(array).astype(np.float32, copy=False), floats=floats)
+
+
+def _dense_is_faster(entries: int, cells: int) -> bool:
+    on_gpu = accelerators() and cells <= MOST_CELLS_FOR_GPU
+    return (SPARSE_COST_ON_GPU if on_gpu else SPARSE_COST) * entries >= cells
 
 
 def to_dense(array: np.ndarray | sp.sparray) -> np.ndarray:

@@ -32,7 +32,11 @@ class Trainer(keras.Model):
             rate = keras.optimizers.schedules.CosineDecay(rate, steps)
         optimizer = PenalisedAdam(rate, config.averaging)
         optimizer.build(self.trainable_weights)
-        self.compile(optimizer, jit_compile=objective.xla or not ON_TENSORFLOW)
+        self.compile(
+            optimizer,
+            jit_compile=objective.xla or not ON_TENSORFLOW,
+            steps_per_execution=1 if ON_TENSORFLOW else objective.round,
+        )
 
     def call(self, batch: Batch) -> Tensor:
         return self.objective.loss(batch)
@@ -44,12 +48,8 @@ class Trainer(keras.Model):
 
 
 class Refresher(keras.callbacks.Callback):
-    def on_train_batch_begin(self, batch: int, logs: Any = None) -> None:
-        if batch == 0 or batch == self._due:
-            # Reading `model` also brings JAX's copy of the weights back to it.
-            objective = self.model.objective
-            objective.refresh()
-            self._due: int = batch + (objective.refresh_every or objective.steps)
+    def on_epoch_begin(self, epoch: int, logs: Any = None) -> None:
+        self.model.objective.refresh()
 
 
 def fit(network: Network, objective: Objective, session: Session) -> Course:

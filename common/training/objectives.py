@@ -8,7 +8,7 @@ import numpy as np
 from keras import ops
 
 from common.arrays import Tensor
-from common.data.interactions import Interactions
+from common.data.interactions import Interactions, Task
 from common.data.sampling import Negatives
 from common.errors import InputError
 from common.memory import require_activations, require_memory
@@ -28,10 +28,11 @@ class Objective:
     xla: bool = False
     """Whether the whole step compiles; sparse products do not."""
     refresh: Callable[[], None] | None = None
-    """Recomputes `state`, as an epoch begins and then after every `refresh_every`."""
-    refresh_every: int | None = None
+    """Recomputes `state`, as an epoch begins."""
     state: Sequence[keras.Variable] = ()
     """Variables that the loss reads, and that are no part of the model."""
+    round: int = 1
+    """A divisor of `steps`: so many steps belong together."""
 
 
 def over_examples(
@@ -67,6 +68,13 @@ def rated_pairs(model: Network) -> Batch:
     return {USER: rows.users, ITEM: rows.items, TARGET: targets}
 
 
+def pair_loss(task: Task, raw: Tensor, targets: Tensor) -> Tensor:
+    """The mean squared error of ratings, or cross-entropy of σ(raw) and labels."""
+    if task == "rating":
+        return ops.mean(ops.square(raw - targets))
+    return ops.mean(ops.softplus((1 - 2 * targets) * raw))
+
+
 def pointwise(
     model: Network,
     batch_size: int,
@@ -74,26 +82,18 @@ def pointwise(
     xla: bool = False,
     network: Callable[..., Tensor] | None = None,
 ) -> Objective:
-    """Squared error on ratings, or cross-entropy with negatives drawn each epoch.
-
-    `network` may stand in for the raw network, if it gives the same scores.
-    """
+    """`pair_loss` on single pairs. Negatives are drawn anew each epoch."""
     scores, rows = network or model.raw_network(), model.data.train
     width = sum(side.shape[-1] for side in model.outputs_of("e_u", "e_i").values())
     require_activations(min(batch_size, len(rows) * (1 + negatives)), width, "pairs")
 
-    def raw(batch: Batch) -> Tensor:
-        return scores(indices(batch), training=True)[:, 0]
+    def loss(batch: Batch) -> Tensor:
+        raw = scores(indices(batch), training=True)[:, 0]
+        return pair_loss(model.data.task, raw, batch[TARGET])
 
     if model.data.task == "rating":
         examples = rated_pairs(model)
-        return over_examples(
-            len(rows),
-            batch_size,
-            lambda _: examples,
-            lambda batch: ops.mean(ops.square(raw(batch) - batch[TARGET])),
-            xla,
-        )
+        return over_examples(len(rows), batch_size, lambda _: examples, loss, xla)
 
     sampler, open_rows = _with_negatives(rows)
     count = len(rows) * (1 + negatives)
@@ -108,10 +108,7 @@ def pointwise(
         items = np.concatenate([rows.items, sampler.draw(negative_users, rng)])
         return {USER: users, ITEM: items, TARGET: labels}
 
-    def cross_entropy(batch: Batch) -> Tensor:
-        return ops.mean(ops.softplus((1 - 2 * batch[TARGET]) * raw(batch)))
-
-    return over_examples(len(users), batch_size, draw, cross_entropy, xla)
+    return over_examples(len(users), batch_size, draw, loss, xla)
 
 
 def pairwise(

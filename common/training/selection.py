@@ -37,7 +37,7 @@ class Selection(keras.callbacks.Callback):
         self._began = time.monotonic() - self.seconds
 
     def on_train_batch_end(self, batch: int, logs: Any = None) -> None:
-        self.bar.update()
+        self.bar.update(self.course.epochs * self.steps + batch + 1 - self.bar.n)
         if not math.isfinite(logs["loss"]):
             raise DivergedError(
                 f"the loss was not finite in epoch {self.course.epochs + 1}, "

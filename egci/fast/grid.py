@@ -11,7 +11,7 @@ from keras import ops
 from common.arrays import Tensor
 from common.models.network import Network
 from common.models.scorers import Cross, Parts
-from common.nn.backend import compiled
+from common.nn.backend import ON_TENSORFLOW, compiled
 
 
 def shared_first_layer(model: Network, over_p: Callable[..., Tensor] | None) -> Cross:
@@ -26,9 +26,11 @@ def shared_first_layer(model: Network, over_p: Callable[..., Tensor] | None) -> 
             return ops.matmul(e_i, of_items)[:, None] + ops.matmul(e_u, of_users)
         kernels = ops.transpose(e_u)[:, :, None] * first.kernel[:, None]
         kernels = ops.reshape(kernels, (e_u.shape[1], -1))
-        # ReLU leaves many units at zero for all these users, or all these items.
-        live = ops.nonzero(ops.any(e_u != 0, 0) & ops.any(e_i != 0, 0))[0]
-        flat = ops.matmul(ops.take(e_i, live, axis=1), ops.take(kernels, live, axis=0))
+        if ON_TENSORFLOW:  # Other backends would compile each number of units anew.
+            # ReLU leaves many units at zero for all these users, or all these items.
+            live = ops.nonzero(ops.any(e_u != 0, 0) & ops.any(e_i != 0, 0))[0]
+            e_i, kernels = ops.take(e_i, live, axis=1), ops.take(kernels, live, axis=0)
+        flat = ops.matmul(e_i, kernels)
         return ops.reshape(flat, (ops.shape(e_i)[0], ops.shape(e_u)[0], first.units))
 
     def rest(products: Tensor, p_i: Tensor) -> Tensor:

@@ -51,7 +51,7 @@ CAUSAL = (
 )
 
 SEARCH = Search(
-    {"learning_rate": Between(1e-4, 5e-3), "l2": Between(1e-8, 1e-3)},
+    {"learning_rate": Between(1e-4, 5e-3), "l2": Between(1e-6, 1e-3)},
     Path(__file__).with_name("searched.json"),
 )
 

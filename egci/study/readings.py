@@ -10,6 +10,7 @@ CHANGES: dict[str, Settings] = {
     "no graph": {"graph": False},
     "raw codes": {"encoding": "raw"},
     "standardised codes": {"encoding": "standardised"},
+    "no names": {"attribute_names": ()},
     "rare values": {"rare_values": True},
     "unit rows": {"unit_rows": "all"},
     "linear p": {"popularity": "linear"},

@@ -64,7 +64,7 @@ class TunedConfig(EGCIConfig):
     def of(cls, settings: Settings) -> Self:
         """Only the paper's towers have approximations, so extensions train exactly."""
         config = super().of(settings)
-        exact: dict[str, Any] = {"drawn_neighbours": 0, "tied_columns": False}
+        exact: dict[str, Any] = {"steps_per_pass": 1, "tied_columns": False}
         return config.model_copy(update=exact) if config.extended else config
 
     @property

@@ -1,7 +1,7 @@
 """Why EGCI cannot rank Delicious: one suspect a row, on validation rows.
 
 Every row has layers of 64, a linear head, batches of 1,024 and hardly any penalty, so
-that it takes about a minute.
+that it takes a few minutes.
 """
 
 from dataclasses import replace
@@ -22,8 +22,7 @@ BASE = {
     "epochs": 15,
     "validate_every": 5,
     "rare_values": True,
-    "drawn_neighbours": 1,
-    "refresh_every": 64,
+    "steps_per_pass": 1,
 }
 RATERS = {"attributes": 0}
 HIDDEN = "targets hidden from features and graphs"

@@ -9,6 +9,7 @@ from spektral.utils import normalized_adjacency, sp_matrix_to_sp_tensor
 
 from common.models.network import ITEM, USER
 from common.training.objectives import TARGET
+from egci.config import EXACT
 from egci.features import item_features
 from egci.model import interact, mlp
 from tests.benchmarks.timing import (
@@ -93,7 +94,7 @@ def main(words=None):
     options = arguments(__doc__, ["lastfm", "delicious", "movielens-2k"], words)
     for name in options.datasets:
         recipe = ("egci", name, options.data_dir, "topn", "paper")
-        ours = untrained(*recipe, tied_columns=False)
+        ours = untrained(*recipe, **EXACT)
         stock, objective = StockEGCI(ours), ours.objective()
         batch = next(batches(objective))
         expected = stock(batch).numpy()
@@ -103,11 +104,11 @@ def main(words=None):
             stock, ((b, b[TARGET][:, None]) for b in batches(objective)), 3
         )
         del stock, ours, objective
-        exact = our_seconds_per_step(untrained(*recipe), 10)
-        drawn = untrained(*recipe, drawn_neighbours=1)
-        fast = our_seconds_per_step(drawn, drawn.settings.refresh_every)
+        exact = our_seconds_per_step(untrained(*recipe, **EXACT), 6)
+        paper = untrained(*recipe)
+        fast = our_seconds_per_step(paper, 4 * paper.settings.steps_per_pass)
         print(
-            f"{name}: stock {slow:.2f} s; paper {exact:.3f} s, {slow / exact:.1f}x; "
-            f"with drawn neighbours {fast:.3f} s, {slow / fast:.1f}x",
+            f"{name}: stock {slow:.2f} s; exact {exact:.3f} s, {slow / exact:.1f}x; "
+            f"paper {fast:.3f} s, {slow / fast:.1f}x",
             flush=True,
         )

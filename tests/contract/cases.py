@@ -10,7 +10,7 @@ from tests.helpers import trained
 
 FAST = {"epochs": 12, "learning_rate": 0.01, "validate_every": 6}
 SMALL = FAST | {"widths": (16, 8)}
-DRAWN = {"drawn_neighbours": 1, "refresh_every": 4, "tied_columns": True}
+ROUNDS = {"steps_per_pass": 3, "tied_columns": True}
 SUBGRAPHS = SMALL | {"scope": "subgraph", "subgraph_nodes": 8, "batch_size": 64}
 
 CASES = {
@@ -19,7 +19,7 @@ CASES = {
     "mostpop": ("mostpop", "topn", None, {}),
     "ease": ("ease", "topn", None, {"penalty": (10, 100)}),
     "egci-paper-rating": ("egci", "rating", "paper", SMALL | {"batch_size": 64}),
-    "egci-drawn-topn": ("egci", "topn", "paper", SMALL | DRAWN),
+    "egci-rounds-topn": ("egci", "topn", "paper", SMALL | ROUNDS),
     "egci-con-paper-topn": ("egci-con", "topn", "paper", SMALL),
     "egci-tuned-rating": ("egci", "rating", "tuned", FAST),
     "egci-tuned-topn": ("egci", "topn", "tuned", FAST),

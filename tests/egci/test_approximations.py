@@ -1,84 +1,60 @@
-"""Drawn neighbours and tied columns, against the exact path."""
+"""Rounds and tied columns, against the exact path."""
+
+from itertools import islice
 
 import numpy as np
 import pytest
 import scipy.sparse as sp
 import tensorflow as tf
 
-from common.models.network import ITEM, USER
 from common.training.fitting import fit
-from common.training.objectives import TARGET, pointwise
+from common.training.objectives import pointwise
 from common.training.session import Session
-from egci.fast.adjacency import Adjacency
-from egci.fast.drawn import CANDIDATES, draw_candidates
-from egci.fast.factors import co_rating_factors, equal_rows
+from egci.fast.factors import equal_rows
+from egci.fast.rounds import Tower
 from tests.contract.cases import all_scores
-from tests.egci.examples import GRAPHS, model_and_reference, overlapping_cliques
-from tests.egci.reference import adjacency
+from tests.egci.examples import GRAPHS, model_and_reference
 from tests.helpers import training_data, untrained
 
 
-def some_pairs(model, count=20):
-    rng = np.random.default_rng(1)
-    users, items = (
-        rng.integers(n, size=count, dtype=np.int32) for n in model.data.shape
+def loss_and_gradient(model, objective, batch):
+    with tf.GradientTape() as tape:
+        loss = objective.loss(batch)
+    gradients = tape.gradient(loss, model.trainable_weights)
+    return loss, tf.concat([tf.reshape(g, [-1]) for g in gradients], 0)
+
+
+@pytest.mark.parametrize(("graph", "task"), [("dense", "topn"), ("merged", "rating")])
+def test_a_round_is_exact_while_the_weights_stand_still(graph, task):
+    model, _ = model_and_reference(GRAPHS[graph], task, steps_per_pass=3, batch_size=8)
+    rounds, exact = model.objective(), pointwise(model, 8, 1)
+    steps = list(islice(rounds.batches(np.random.default_rng(0)), 3))
+    own_rows = [
+        {key: column[8 * turn : 8 * turn + 8] for key, column in batch.items()}
+        for turn, batch in enumerate(steps)
+    ]
+    (losses, gradients), (exact_losses, exact_gradients) = (
+        zip(*(loss_and_gradient(model, objective, b) for b in batches), strict=True)
+        for objective, batches in ((rounds, steps), (exact, own_rows))
     )
-    return {USER: users, ITEM: items, TARGET: rng.uniform(1, 5, count).astype("f")}
+    np.testing.assert_allclose(losses, exact_losses, rtol=1e-4)
+    np.testing.assert_allclose(sum(gradients), sum(exact_gradients), 1e-3, 1e-5)
+    assert not np.allclose(gradients[1], exact_gradients[1], 1e-3, 1e-5)
 
 
-@pytest.mark.parametrize("ratings", [*GRAPHS.values(), overlapping_cliques()])
-def test_candidates_are_neighbours_in_proportion_to_their_weight(ratings):
-    rated = (ratings.T > 0).astype(np.float32)
-    graph = Adjacency.of(co_rating_factors(sp.csr_array(rated), True), "A")
-    candidates, sums = draw_candidates(graph, np.random.default_rng(0))
-    groups = np.asarray(graph.groups_of(np.arange(len(rated))))
-    drawn, expected = candidates.reshape(-1, CANDIDATES)[groups], adjacency(rated, True)
-    np.testing.assert_allclose(sums[groups], expected.sum(axis=1), rtol=1e-4)
-    assert np.take_along_axis(expected, drawn, axis=1).min() > 0
-    # Rows weigh a node by its degree, so uniform draws would miss this.
-    x = np.count_nonzero(expected, axis=0) ** -0.5
-    np.testing.assert_allclose(
-        sums[groups] * x[drawn].mean(axis=1), expected @ x, rtol=0.01
+def test_a_kept_neighbour_term_follows_a_change_of_scale():
+    model, _ = model_and_reference(
+        GRAPHS["dense"], "rating", steps_per_pass=2, batch_size=8, widths=(4,)
     )
-
-
-@pytest.mark.parametrize(
-    ("graph", "settings"),
-    [
-        ("dense", {"drawn_neighbours": 1}),
-        ("merged", {"drawn_neighbours": 2, "own_term": False, "batch_size": 1}),
-    ],
-)
-def test_drawn_steps_are_exact_after_a_refresh_and_on_average(graph, settings):
-    model, _ = model_and_reference(GRAPHS[graph], "rating", **settings)
-    drawn, exact, batch = model.objective(), pointwise(model, 20, 0), some_pairs(model)
-    weights = model.trainable_weights
-
-    def step(objective):
-        with tf.GradientTape() as tape:
-            loss = objective.loss(batch)
-        gradients = tape.gradient(loss, weights)
-        return loss, tf.concat([tf.reshape(g, [-1]) for g in gradients], 0)
-
-    drawn.refresh()
-    loss, gradient = step(exact)
-    drawn_step = tf.function(lambda: step(drawn), autograph=False)
-    losses, gradients = map(
-        np.array, zip(*(drawn_step() for _ in range(300)), strict=True)
+    tower, items = Tower([layer := model.get_layer("e_i")], 8), np.arange(8, dtype="i")
+    _, _, kept = tower.exact(items)
+    layer.kernel.assign(2 * layer.kernel)
+    now, own, _ = tower.exact(items)
+    frozen = layer.after(
+        own + layer.adjacency.neighbour_term(layer.before(None) / 2)[:8]
     )
-    np.testing.assert_allclose(losses, loss, rtol=1e-4)
-    first = np.prod(weights[0].shape)  # The first layer is behind the most draws.
-    one, mean = (
-        np.linalg.norm((estimate - gradient)[:first]) / np.linalg.norm(gradient[:first])
-        for estimate in (gradients[0], gradients.mean(axis=0))
-    )
-    assert mean < 0.1 < one
-
-    # Between refreshes, the draws must follow the weights.
-    weights[0].assign(1.01 * weights[0])
-    moved = float(step(exact)[0])
-    estimate = np.mean([drawn_step()[0] for _ in range(500)], dtype=float)
-    assert abs(estimate - moved) < abs(float(loss) - moved) / 3
+    stepwise = tower.from_kept(own, kept)
+    assert np.abs(stepwise - now).mean() < np.abs(frozen - now).mean()
 
 
 def test_tied_columns_train_like_equal_rows_of_the_whole_matrix():

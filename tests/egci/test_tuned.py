@@ -63,9 +63,9 @@ def test_the_score_filter_is_its_formula_and_is_off_in_training():
 
 def test_only_a_setting_beyond_the_paper_brings_in_the_extended_class():
     data = training_data(random_ratings(0, (12, 15), 0.3))
-    small = {"widths": (4,), "drawn_neighbours": 1}
+    small = {"widths": (4,), "steps_per_pass": 3}
     plain = untrained("egci", data, "paper", **small)
-    assert (type(plain), plain.settings.drawn_neighbours) == (egci.EGCI, 1)
+    assert (type(plain), plain.settings.steps_per_pass) == (egci.EGCI, 3)
     extended = untrained("egci", data, "paper", hide_targets=True, **small)
     assert type(extended) is not egci.EGCI
     assert isinstance(extended, egci.EGCI)

@@ -17,6 +17,7 @@ lint: .venv/installed-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 $(UV):
 	cd / && $(PYTHON) -m venv "$(CURDIR)/.uv"

@@ -1,7 +1,6 @@
-"""The base of every model's settings, and reading them from options and files."""
+"""The base of every model's settings."""
 
 import json
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +18,9 @@ from pydantic import (
 )
 
 from common.errors import InputError, require_names
-from common.files import atomic_path
+
+BASELINE = "baseline"
+"""The one preset of every model but the papers' own."""
 
 
 def _listed(value: Any) -> Any:
@@ -55,12 +56,44 @@ class Between:
 type Space = dict[str, Around | Between | list[Any]]
 
 
-class Config(BaseModel):
-    """Frozen, validated settings. `search` is the space that `tune` explores."""
+@dataclass(frozen=True)
+class Winners:
+    """A file of the settings that won a search, by model, task and dataset."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    path: Path
+
+    def all(self) -> dict[str, dict[str, Any]]:
+        return json.loads(self.path.read_text(encoding="utf-8"))
+
+    @staticmethod
+    def key(model: str, task: str, dataset: str) -> str:
+        return f"{model} {task} {dataset}"
+
+    def of(self, model: str, task: str, dataset: str) -> dict[str, Any]:
+        return self.all().get(self.key(model, task, dataset), {})
+
+
+class Strict(BaseModel):
+    """Frozen and validated, with no field that it does not declare."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", ser_json_inf_nan="constants")
+
+
+class Config(Strict):
+    """A model's settings. `search` is the space that `tune` explores."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
     search: ClassVar[Space] = {}
     task_defaults: ClassVar[dict[str, dict[str, Any]]] = {}
+
+    def as_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+    def narrowed[Base: Config](self, base: type[Base]) -> Base | None:
+        """As settings of a base class, unless one that it lacks is in use."""
+        if self.model_dump(exclude_defaults=True).keys() - base.model_fields.keys():
+            return None
+        return base.of(self.model_dump(include=set(base.model_fields)))
 
     def approximations(self) -> list[str]:
         """The settings, as KEY=VALUE, by which training departs from the equations."""
@@ -101,27 +134,3 @@ class TrainingConfig(Config):
     """Decay of a moving average of the weights, used in their place; 0 is off."""
     max_minutes: NonNegativeFloat = 0.0
     """A cap on training time; 0 is none."""
-
-
-def read_settings(path: Path) -> dict[str, Any]:
-    """The keys and values of a JSON file, or of a TOML file named `.toml`."""
-    parse = tomllib.loads if path.suffix.lower() == ".toml" else json.loads
-    try:
-        settings = parse(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"{path}: cannot read settings ({error}). Give a JSON or .toml file."
-        ) from None
-    if not isinstance(settings, dict):
-        raise InputError(f'{path}: settings must be keys and values: {{"epochs": 9}}.')
-    return settings
-
-
-def write_settings(path: Path, settings: Settings) -> None:
-    """The reverse of `read_settings`. Flat JSON values are TOML values too."""
-    if path.suffix.lower() == ".toml":
-        text = "\n".join(f"{key} = {json.dumps(v)}" for key, v in settings.items())
-    else:
-        text = json.dumps(settings, indent=1)
-    with atomic_path(path) as scratch:
-        scratch.write_text(text + "\n", encoding="ascii")

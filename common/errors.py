@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
 
 
 class InputError(ValueError):
@@ -16,10 +17,10 @@ class DivergedError(ArithmeticError):
 class CollapsedError(ArithmeticError):
     """Training ended with a model that learnt nothing; the message says why."""
 
-    def __init__(self, cause: str) -> None:
-        super().__init__(
-            f"The model learnt nothing ({cause}). Lower learning_rate or the penalty "
-            "(l2 or prior), or let `tune` choose them."
+    def __str__(self) -> str:
+        return (
+            f"The model learnt nothing ({self.args[0]}). Lower learning_rate or the "
+            "penalty (l2 or prior), or let `tune` choose them."
         )
 
 
@@ -28,8 +29,9 @@ class UnknownIdWarning(UserWarning):
 
 
 def warn_of_fallback(finding: str) -> None:
-    """Warn the caller of the public function that calls this one."""
-    warnings.warn(f"{finding}; they get the fallback.", UnknownIdWarning, stacklevel=3)
+    """The warning points at the user's own line."""
+    message, ours = f"{finding}; they get the fallback.", str(Path(__file__).parent)
+    warnings.warn(message, UnknownIdWarning, skip_file_prefixes=(ours,))
 
 
 def unknown_name(kind: str, name: str, choices: Iterable[str]) -> InputError:

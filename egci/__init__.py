@@ -1,18 +1,16 @@
 """EGCI and its baselines. Importing this package registers their Keras classes."""
 
-from pathlib import Path
-
 import common
 
 if not hasattr(common, "PROJECT"):
     raise ImportError(f"Rename {common.__file__}: it hides our package `common`.")
 
-from common import quiet_keras  # noqa: F401
 from common.api import Library
-from common.evaluation.held_out import evaluate
+from common.experiments.papers import Paper
 from common.files import Columns
-from common.papers import ModelEntry, Paper
-from common.yardsticks import YARDSTICKS
+from common.models import ModelEntry
+from common.models.held_out import evaluate
+from common.models.yardsticks import YARDSTICKS
 from egci.baselines import BASELINES
 from egci.config import literal, paper
 from egci.model import EGCI
@@ -39,7 +37,6 @@ PAPER = Paper(
         *YARDSTICKS,
     ),
     EXPERIMENTS,
-    Path(__file__).with_name("study") / "published.csv",
     demo=("egci", "ease"),
 )
 

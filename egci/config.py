@@ -14,9 +14,8 @@ from common.config import (
     Width,
     Widths,
 )
-from common.data.attributes import NAMES, descriptive
-from common.data.dataset import Dataset
-from common.data.interactions import Task
+from common.data import Dataset, Task, descriptive
+from common.data.attributes import NAMES
 
 TABLE_3: dict[str, Settings] = {
     "movielens-2k": {

@@ -3,10 +3,9 @@
 import numpy as np
 import scipy.sparse as sp
 
-from common.data.attributes import descriptive, multi_hot, named
-from common.data.dataset import TrainingData
-from common.data.interactions import Interactions, Task
-from common.graphs import scale_rows
+from common.data import Interactions, Task, TrainingData, descriptive
+from common.data.attributes import multi_hot, named
+from common.models.graphs import scale_rows
 from egci.config import EGCIConfig
 
 

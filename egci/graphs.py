@@ -2,7 +2,7 @@
 
 import scipy.sparse as sp
 
-from common.data.interactions import Interactions
+from common.data import Interactions
 from egci.config import EGCIConfig
 from egci.fast.adjacency import Adjacency
 from egci.fast.factors import Factors, co_rating_factors

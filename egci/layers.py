@@ -5,16 +5,15 @@ from typing import Any
 import keras
 from keras import ops
 
+from common import nn
 from common.arrays import Tensor
-from common.nn.base import Layer, l2_penalty, register
 from common.nn.layers import require_parameters
-from common.nn.matrix import Matrix, Table
 from egci.fast.adjacency import Adjacency
 from egci.fast.tied import TiedL2
 
 
-@register
-class GraphConvolution(Layer):
+@nn.register
+class GraphConvolution(nn.Layer):
     """act(A F W + b): (nodes, units).
 
     It is called on the batch's nodes and F. A first layer holds its constant F⁰ as
@@ -30,8 +29,8 @@ class GraphConvolution(Layer):
         l2: float,
         activation: str = "relu",
         one_hot: bool = False,
-        features: Matrix | None = None,
-        copies: Table | None = None,
+        features: nn.Matrix | None = None,
+        copies: nn.Table | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -53,7 +52,7 @@ class GraphConvolution(Layer):
             name="kernel",
             shape=(fan_in, self.units),
             initializer=self.kernel_initializer,
-            regularizer=l2_penalty(l2) if copies is None else TiedL2(l2, copies),
+            regularizer=nn.l2_penalty(l2) if copies is None else TiedL2(l2, copies),
         )
         # A (F W) or (A F) W, whichever gives A the narrower or the shorter work.
         self._weights_first = self.units < fan_in and not (

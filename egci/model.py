@@ -5,27 +5,22 @@ Eqs. 1-11 follow in the paper's order, and in its symbols.
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import keras
 import numpy as np
 import scipy.sparse as sp
 from keras import ops
 
+from common import nn
 from common.arrays import Floats, Tensor
-from common.data.dataset import TrainingData
+from common.data import TrainingData
 from common.memory import require_activations
-from common.models.network import with_biases
-from common.models.provenance import Origin
-from common.models.scorers import Cross, Parts
-from common.models.trained import TrainedRecommender
-from common.nn.base import PACKAGE, l2_penalty
-from common.nn.link import Link
-from common.nn.matrix import Table
-from common.training.objectives import Objective, pointwise
+from common.models import Recommender
+from common.training import Lesson, Objective, pointwise
 from egci.config import EGCIConfig
 from egci.fast.adjacency import Adjacency
-from egci.fast.grid import shared_first_layer
+from egci.fast.grid import linear_factors, shared_first_layer
 from egci.fast.rounds import in_rounds
 from egci.fast.tied import constant_features, start_tied
 from egci.features import item_features, rating_features
@@ -70,7 +65,7 @@ def popularity_of(i: Tensor, data: TrainingData, config: EGCIConfig) -> Tensor |
     if config.popularity == "none":
         return None
     p = popularity(data.train.item_counts(), config.popularity)
-    return Table.of(p[:, None], "p_i")(i)
+    return nn.Table.of(p[:, None], "p_i")(i)
 
 
 def interact(e_u: Tensor, e_i: Tensor, p_i: Tensor | None, interaction: str) -> Tensor:
@@ -102,15 +97,15 @@ def mlp(
             activation=None if n == L else activation,
             kernel_initializer=initializer,
             bias_initializer=keras.initializers.Constant(start if n == L else 0),
-            kernel_regularizer=l2_penalty(l2),
+            kernel_regularizer=nn.l2_penalty(l2),
             name="y_hat" if n == L else f"h_{n}",
         )(h)
     return h
 
 
 # Files of format 1 hold a `TunedEGCI` under the name EGCI.
-@keras.saving.register_keras_serializable(PACKAGE, "PaperEGCI")
-class EGCI(TrainedRecommender):
+@keras.saving.register_keras_serializable(nn.PACKAGE, "PaperEGCI")
+class EGCI(Recommender):
     """Two graph-convolution towers and a popularity branch, joined by an MLP.
 
     | Layer        | Equations | Shape               |
@@ -126,25 +121,24 @@ class EGCI(TrainedRecommender):
     """
 
     config_class = EGCIConfig
-    user_outputs: ClassVar[tuple[str, ...]] = ("e_u",)
-    item_outputs: ClassVar[tuple[str, ...]] = ("e_i", "p_i")
-    uses_attributes = True
+    uses_attributes = sparse = True
 
     @classmethod
-    def wire(
-        cls, config: Any, data: TrainingData, user: Tensor, item: Tensor, **given: Any
-    ) -> Tensor:
+    def wire(cls, config: Any, data: TrainingData, pair: nn.Pair) -> nn.Network:
         """Figure 1."""
         R = data.train
         A_u, F_u = adjacency(config, R, "A_u"), rating_features(config, R, data.task)
         A_i, F_i = adjacency(config, R.transposed(), "A_i"), item_features(config, data)
-        e_u = embed("u", user, A_u, F_u, config)
-        e_i = embed("i", item, A_i, F_i, config)
-        h_0 = interact(e_u, e_i, popularity_of(item, data, config), config.interaction)
+        e_u = embed("u", pair.user, A_u, F_u, config)
+        e_i = embed("i", pair.item, A_i, F_i, config)
+        p_i = popularity_of(pair.item, data, config)
+        h_0 = interact(e_u, e_i, p_i, config.interaction)
         start = float(R.ratings.mean()) if data.task == "rating" else 0
-        return mlp(h_0, config.mlp_depth, config.mlp_width, config.l2, start)
+        y_hat = mlp(h_0, config.mlp_depth, config.mlp_width, config.l2, start)
+        link = nn.Link.of(data, standardised=False, sigmoid=True)
+        return nn.Network(pair, y_hat, link, nn.Side(e_u), nn.Side(e_i, scale=p_i))
 
-    def objective(self) -> Objective:
+    def objective(self, lesson: Lesson) -> Objective:
         """Eq. 10 for ratings, and Eq. 11 for top-N with σ(ŷ) in place of ŷ (Eq. 15):
 
             mean (y − ŷ)² + λ‖W‖²
@@ -153,24 +147,16 @@ class EGCI(TrainedRecommender):
         `pointwise` takes the means. Each layer carries its share of λ‖W‖².
         """
         config = self.settings
-        length = min(config.round_length, len(self.data.train) // config.batch_size)
+        length = min(config.round_length, len(lesson.rows) // lesson.batch_size)
         if length > 1:
-            return in_rounds(self, length)
-        return pointwise(self, config.batch_size, config.negatives)
+            return in_rounds(self, lesson, length)
+        return pointwise(self.network, lesson, config.negatives)
 
     @classmethod
-    def create(
-        cls, config: Any, data: TrainingData, origin: Origin, **given: Any
-    ) -> Self:
-        model = super().create(config, data, origin, **given)
+    def create(cls, *args: Any, **kwargs: Any) -> Self:
+        model = super().create(*args, **kwargs)
         start_tied(model)
         return model
-
-    @classmethod
-    def link(cls, config: Any, data: TrainingData) -> Link:
-        if data.task == "rating":
-            return Link.for_ratings(data.train.ratings, standardised=False)
-        return Link(sigmoid=True)
 
     @classmethod
     def modes(cls, config: EGCIConfig) -> tuple[str, ...]:
@@ -182,33 +168,21 @@ class EGCI(TrainedRecommender):
         counts = self.data.train.item_counts()
         return distribution(values, counts, self.settings.popularity_bins)
 
-    def intervention(self) -> Callable[..., Tensor]:
-        """`do`, on this model's distribution of p."""
-        p, P = (x.astype(np.float32) for x in self.popularity_distribution())
-        return partial(do, p=p, P=P, sigmoid=self.get_layer("prediction").sigmoid)
-
-    def head(self, mode: str) -> Callable[[Parts], Tensor]:
-        observed = super().head(mode)
+    def head(self, mode: str) -> nn.Head:
+        """Eqs. 8-9, or with `do` their sum over p in Eq. 1."""
+        observed, sigmoid = self.network.head(), self.network.link.sigmoid
+        linear = self.settings.linear_head
         if mode == "observed":
-            return observed
-        over_p = self.intervention()
-        return lambda parts: over_p(
-            lambda p: observed(parts | {"p_i": p * ops.ones_like(parts["p_i"])})
-        )
+            factors = partial(linear_factors, self, None) if linear else None
+            return nn.Head(observed, factors, shared_first_layer(self, None))
+        p, P = (x.astype(np.float32) for x in self.popularity_distribution())
+        over_p = partial(do, p=p, P=P, sigmoid=sigmoid)
 
-    def cross(self, mode: str) -> Cross:
-        return shared_first_layer(self, self.intervention() if mode == "do" else None)
+        def intervened(user: nn.Side, item: nn.Side) -> Tensor:
+            ones = ops.ones_like(item.scale)
+            return over_p(lambda p: observed(user, item._replace(scale=p * ones)))
 
-    def is_bilinear(self, mode: str) -> bool:
-        sigmoid = self.get_layer("prediction").sigmoid
-        return self.settings.linear_head and not (mode == "do" and sigmoid)
-
-    def factors(self, parts: Parts, mode: str) -> tuple[Tensor, Tensor]:
-        output, items = self.get_layer("y_hat"), parts["e_i"]
-        if mode == "do":  # A linear head turns the sum over p into the mean of p.
-            items = items * float(np.dot(*self.popularity_distribution()))
-        elif "p_i" in parts:
-            items = items * parts["p_i"]
-        offsets = parts.get("b_u", ops.zeros_like(parts["e_u"][:, :1])) + output.bias
-        users = parts["e_u"] * output.kernel[:, 0]
-        return with_biases(users, items, parts | {"b_u": offsets})
+        # Without a sigmoid, a linear head turns the sum over p into the mean of p.
+        at_mean = partial(linear_factors, self, float(p @ P))
+        factors = at_mean if linear and not sigmoid else None
+        return nn.Head(intervened, factors, shared_first_layer(self, over_p))

@@ -1,6 +1,6 @@
 """SFRRG's settings. The paper publishes none; the defaults are `paper`'s."""
 
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     Field,
@@ -10,16 +10,28 @@ from pydantic import (
     model_validator,
 )
 
-from common.config import Around, Listed, Share, TrainingConfig, Width, Widths
+from common.config import (
+    Around,
+    Listed,
+    Settings,
+    Share,
+    Space,
+    TrainingConfig,
+    Width,
+    Widths,
+)
+from common.data import Dataset, Task
+
+STEPS = 1440
+SUBGRAPHS = {"scope": "subgraph", "batch_size": 50, "epochs": 6, "learning_rate": 0.001}
 
 Aggregation = Literal["mean", "sum", "sqrt", "degree", "degree-sqrt"]
 Levels = Annotated[int, Field(ge=2, le=100)]
 
 
 class SFRRGConfig(TrainingConfig):
-    search: ClassVar = {
+    search: ClassVar[Space] = {
         "learning_rate": Around(3),
-        "dropout": [0.0, 0.1, 0.3],
         "edge_dropout": [0.0, 0.2, 0.4],
     }
 
@@ -57,23 +69,14 @@ class SFRRGConfig(TrainingConfig):
     sorted_nodes: Annotated[int, Field(ge=10, le=2000)] = 30
     """k of SortPool."""
 
-    bases: Annotated[int, Field(ge=0, le=100)] = 0
-    """W_r is a polynomial in the rating level with this many terms; 0 is free."""
-    id_width: Annotated[int, Field(ge=0, le=4096)] = 0
-    """Of a trained vector per node, beside its features. New nodes get zeros."""
-    feature_scale: PositiveFloat = 1.0
-    """With `id_width`, what the node's other inputs are multiplied by."""
-    id_dropout: Share = 0.0
-    """The share of nodes that go without that vector in a step."""
     edge_dropout: Share = 0.0
-    dropout: Share = 0.0
-    """On the readout."""
-    product: bool = False
-    """Whether the readout also holds h_u ⊙ h_v."""
-    shortcut: bool = False
-    """Whether the output also reads the readout directly."""
     l2: NonNegativeFloat = 0.0
     """On every weight but the biases."""
+
+    def layer_options(self, depth: int) -> dict[str, Any]:
+        """Of an R-GCN layer. Only `tuned`'s settings have `bases`."""
+        shared = self.model_dump(include={"aggregation", "l2", "bases"})
+        return shared | {"name": f"rgcn_{depth}"}
 
     @model_validator(mode="after")
     def _options_fit_the_scope(self) -> Self:
@@ -81,6 +84,27 @@ class SFRRGConfig(TrainingConfig):
             raise ValueError(
                 "readout=sortpool needs a graph per pair; set scope=subgraph"
             )
-        if self.scope == "subgraph" and (self.id_width or self.edge_dropout):
-            raise ValueError("scope=subgraph takes neither id_width nor edge_dropout")
+        if self.scope == "subgraph" and self.edge_dropout:
+            raise ValueError("scope=subgraph takes no edge_dropout")
         return self
+
+
+def whole_graph_schedule(rows: int, batch_size: int, most_per_epoch: int) -> Settings:
+    """About `STEPS` steps, each of which convolves the whole graph once.
+
+    An epoch has a bounded number, so its time grows in proportion to the ratings.
+    """
+    per_epoch = min(max(rows // batch_size, 12), most_per_epoch)
+    epochs = STEPS // per_epoch
+    return {
+        "batch_size": -(-rows // per_epoch),
+        "epochs": epochs,
+        "validate_every": max(1, epochs // 20),
+        "patience": 10,
+    }
+
+
+def paper(dataset: Dataset, task: Task, given: Settings) -> Settings:
+    if given.get("scope") == "subgraph" or given.get("readout") == "sortpool":
+        return SUBGRAPHS
+    return whole_graph_schedule(len(dataset.rows.usable(task)), 16_384, 50)

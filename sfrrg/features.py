@@ -7,9 +7,9 @@ import scipy.sparse as sp
 from scipy.spatial import KDTree
 
 from common.arrays import Floats
-from common.data.attributes import Attribute, descriptive, named
-from common.data.dataset import TrainingData
-from common.graphs import jaccard, nearest
+from common.data import Attribute, TrainingData, descriptive
+from common.data.attributes import named
+from common.models.graphs import jaccard, nearest
 from sfrrg.config import SFRRGConfig
 
 

@@ -7,16 +7,22 @@ import numpy as np
 import scipy.sparse as sp
 from keras import ops
 
+from common import nn
 from common.arrays import Tensor
-from common.data.interactions import Interactions
-from common.data.levels import nearest_level
+from common.data import Interactions, TrainingData
+from common.data.levels import nearest_level, rating_levels
 from common.nn.backend import read, row_sums
-from common.nn.base import Layer, register
-from common.nn.matrix import SparseTable, Table
 
 
-@register
-class WholeGraph(Layer):
+def levels_for(most: int, data: TrainingData, like: Any) -> list[float]:
+    """The rating levels of the data or, if there is one, of a trained model."""
+    if like is None:
+        return rating_levels(data.train.ratings, most)
+    return list(like.get_layer("graph").levels)
+
+
+@nn.register
+class WholeGraph(nn.Layer):
     """`[user, item]` → `[weights, indices]` of a sparse (nodes · relations, nodes).
 
     Users come first among the nodes. Row `n · relations + r` holds the neighbours
@@ -25,9 +31,9 @@ class WholeGraph(Layer):
 
     def __init__(
         self,
-        pairs: SparseTable,
-        edges: Table,
-        origins: Table,
+        pairs: nn.SparseTable,
+        edges: nn.Table,
+        origins: nn.Table,
         levels: list[float],
         dropout: float,
         **kwargs: Any,
@@ -46,7 +52,7 @@ class WholeGraph(Layer):
         levels: list[float],
         dropout: float,
     ) -> Self:
-        pairs, offset = SparseTable.of(rows.matrix()), rows.shape[0]
+        pairs, offset = nn.SparseTable.of(rows.matrix()), rows.shape[0]
         items, level = rows.items + offset, nearest_level(rows.ratings, levels)
         alike, places = similar.tocoo(), np.arange(len(rows), dtype=np.int32)
         targets = np.concatenate([rows.users, items, alike.row + offset])
@@ -56,7 +62,7 @@ class WholeGraph(Layer):
         lines = targets * (len(levels) + 1) + relations
         order = np.argsort(lines, kind="stable")
         edges = np.stack([lines[order], sources[order]], axis=1)
-        tables = (pairs, Table.of(edges), Table.of(origins[order]))
+        tables = (pairs, nn.Table.of(edges), nn.Table.of(origins[order]))
         return cls(*tables, levels, dropout, name="graph")
 
     def call(self, inputs: list[Tensor], training: bool = False) -> list[Tensor]:
@@ -77,11 +83,11 @@ class WholeGraph(Layer):
         return [keras.KerasTensor((None,)), keras.KerasTensor((None, 2), "int32")]
 
 
-@register
-class NodeFeatures(Layer):
+@nn.register
+class NodeFeatures(nn.Layer):
     """Every node's input, (nodes, 2 + features): its type, and an item's features."""
 
-    def __init__(self, items: Table, users: int, **kwargs: Any) -> None:
+    def __init__(self, items: nn.Table, users: int, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.items, self.users = items, users
 
@@ -96,8 +102,8 @@ class NodeFeatures(Layer):
         return (None, 2 + self.items.shape[1])
 
 
-@register
-class Degrees(Layer):
+@nn.register
+class Degrees(nn.Layer):
     """`[x, weights, indices]` → x with degrees, (nodes, features + relations).
 
     The new columns are the node's share of ratings at each level, and the log of
@@ -110,9 +116,8 @@ class Degrees(Layer):
 
     def call(self, inputs: list[Tensor]) -> Tensor:
         x, weights, indices = inputs
-        counts = relation_counts(weights, indices, ops.shape(x)[0], self.relations)[
-            :, :-1
-        ]
+        nodes = ops.shape(x)[0]
+        counts = relation_counts(weights, indices, nodes, self.relations)[:, :-1]
         total = ops.sum(counts, axis=1, keepdims=True)
         levels = self.relations - 1
         # Smoothed toward even shares, and scaled to vary by about one.

@@ -1,4 +1,4 @@
-"""The R-GCN layer of Eq. 8, as Spektral convolutions."""
+"""The R-GCN layer of Eq. 8, as a Spektral convolution."""
 
 from typing import Any
 
@@ -9,9 +9,9 @@ from numpy.polynomial.legendre import legvander
 from scipy.linalg import block_diag
 from spektral.layers.convolutional.conv import Conv
 
+from common import nn
 from common.arrays import Floats, Tensor
 from common.nn.backend import sparse_dot
-from common.nn.base import l2_penalty, register
 from sfrrg.graphs import relation_counts
 
 if not issubclass(Conv, keras.layers.Layer):
@@ -21,7 +21,7 @@ if not issubclass(Conv, keras.layers.Layer):
     )
 
 
-@register
+@nn.register
 class RelationalConv(Conv):
     """x′_i = act(W_0 x_i + Σ_r Σ_{j ∈ N_r(i)} W_r x_j / |N_r(i)| + b).
 
@@ -42,11 +42,8 @@ class RelationalConv(Conv):
         super().__init__(activation=activation, **kwargs)
         self.bases = min(bases, relations - 1)
         self.l2, self.kernel_initializer = l2, keras.initializers.GlorotUniform()
-        self.channels, self.relations, self.aggregation = (
-            channels,
-            relations,
-            aggregation,
-        )
+        self.channels, self.relations = channels, relations
+        self.aggregation = aggregation
 
     @property
     def config(self) -> dict[str, Any]:
@@ -60,7 +57,7 @@ class RelationalConv(Conv):
                 name=name,
                 shape=(count * input_shape[0][-1], self.channels),
                 initializer=self.kernel_initializer,
-                regularizer=l2_penalty(self.l2),
+                regularizer=nn.l2_penalty(self.l2),
             )
             for name, count in (("W_0", 1), ("W_r", matrices))
         )
@@ -91,41 +88,6 @@ class RelationalConv(Conv):
         return (*input_shape[0][:-1], self.channels)
 
 
-@register
-class BlockRelationalConv(RelationalConv):
-    """Eq. 8 on a batch of subgraphs, each a dense block of n users and n items.
-
-    Input: x (batch, 2n, features), users first; each user's items and each item's
-    users, (batch, n, levels, n); similar items, (batch, n, 1, n). With
-    `targets_only`, just the first user and first item are updated.
-    """
-
-    def __init__(self, *args: Any, targets_only: bool = False, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.targets_only = targets_only
-
-    @property
-    def config(self) -> dict[str, Any]:
-        return super().config | {"targets_only": self.targets_only}
-
-    def gather(self, x: Tensor, *graph: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        users, items = ops.split(x, 2, axis=1)
-        if self.targets_only:
-            graph = tuple(block[:, :1] for block in graph)
-            x = ops.concatenate([users[:, :1], items[:, :1]], axis=1)
-
-        def by_node(rated: Tensor, rated_by: Tensor, similar: Tensor) -> Tensor:
-            of_users = ops.concatenate([rated, ops.zeros_like(similar)], axis=2)
-            of_items = ops.concatenate([rated_by, similar], axis=2)
-            return ops.concatenate([of_users, of_items], axis=1)
-
-        sums = map(_block_product, graph, (items, users, items), strict=False)
-        return x, by_node(*sums), by_node(*(ops.sum(block, axis=3) for block in graph))
-
-    def compute_output_shape(self, input_shape: Any) -> tuple[int | None, ...]:
-        return (None, 2 if self.targets_only else input_shape[0][1], self.channels)
-
-
 def ordinal_mixture(levels: int, bases: int) -> Floats:
     """(bases + 1, levels + 1): each basis at each level. Features keep their own."""
     polynomials = legvander(np.linspace(-1, 1, levels), bases - 1).T
@@ -142,9 +104,3 @@ def _factors(counts: Tensor, aggregation: str) -> Tensor:
         counts = ops.concatenate([degrees, counts[..., -1:]], axis=-1)
     counts = ops.maximum(counts, 1)
     return ops.rsqrt(counts) if aggregation.endswith("sqrt") else 1 / counts
-
-
-def _block_product(block: Tensor, x: Tensor) -> Tensor:
-    _, nodes, relations, others = block.shape
-    product = ops.matmul(ops.reshape(block, (-1, nodes * relations, others)), x)
-    return ops.reshape(product, (-1, nodes, relations, x.shape[-1]))

@@ -1,33 +1,31 @@
-"""SFRRG: preprint 202302.0196, preprints.org, 2023."""
+"""SFRRG: preprint 202302.0196, preprints.org, 2023.
 
-from collections.abc import Callable
-from functools import partial
+`wire` has Eqs. 6-10 in the paper's order, and in its symbols.
+"""
+
 from typing import Any
 
 import keras
 import scipy.sparse as sp
-from keras import ops
 
-from common.arrays import Tensor
-from common.data.dataset import TrainingData
-from common.memory import require_memory
-from common.models.network import ITEM, USER
-from common.models.scorers import PairScorer, Scorer
-from common.nn.base import l2_penalty, register
-from common.nn.layers import sum_of_rows
-from common.training.objectives import Objective, pointwise
+from common import nn
+from common.arrays import Floats, Tensor
+from common.data import TrainingData
+from common.memory import require_activations
+from common.models import Recommender
+from common.training import Lesson, Objective, pointwise
 from sfrrg.config import SFRRGConfig
+from sfrrg.fast import by_nodes
 from sfrrg.features import feature_graph, item_features
-from sfrrg.graphs import WholeGraph
-from sfrrg.inductive import InductiveRecommender
-from sfrrg.readouts import global_readout, subgraph_readout
-from sfrrg.subgraphs import Subgraphs
-
-SUBGRAPHS_AT_ONCE = 64
+from sfrrg.graphs import Degrees, NodeFeatures, WholeGraph, levels_for
+from sfrrg.layers import RelationalConv
+from sfrrg.subgraphs import readout as subgraphs
+from sfrrg.subgraphs.extraction import Subgraphs
 
 
-@register
-class SFRRG(InductiveRecommender):
+# Files of format 1 hold a `TunedSFRRG` under the name SFRRG.
+@keras.saving.register_keras_serializable(nn.PACKAGE, "PaperSFRRG")
+class SFRRG(Recommender):
     """R-GCN layers over the rating graph and the feature graph, then an MLP.
 
     | Layer    | Equations | Shape                                         |
@@ -39,80 +37,84 @@ class SFRRG(InductiveRecommender):
     """
 
     config_class = SFRRGConfig
-    uses_attributes = True
+    uses_attributes = inductive = True
 
     @classmethod
     def wire(
-        cls,
-        config: SFRRGConfig,
-        data: TrainingData,
-        user: Tensor,
-        item: Tensor,
-        **given: Any,
-    ) -> Tensor:
-        like = given.get("like")
-        levels = cls.levels_for(config.levels, data, like)
-        trained_items = like.course.shape[1] if like else data.shape[1]
-        features = item_features(config, data, trained_items)
+        cls, config: Any, data: TrainingData, pair: nn.Pair, like: Any = None
+    ) -> nn.Network:
+        levels = levels_for(config.levels, data, like)
+        features = item_features(config, data, (like.course if like else data).shape[1])
         similar = sp.csr_array((data.shape[1],) * 2)
         if config.graphs != "structure":
-            similar = feature_graph(features, config)
+            similar = feature_graph(features, config)  # Eqs. 6-7.
         rows = data.train[:0] if config.graphs == "features" else data.train
+        link = nn.Link.of(data, standardised=True)
 
-        if config.scope == "global":
-            graph = WholeGraph.of(rows, similar, levels, config.edge_dropout)
-            g = global_readout(config, graph, features.values, user, item)
-        else:
-            size = config.subgraph_nodes
-            subgraphs = Subgraphs.of(rows, features.values, similar, levels, size)
-            g = subgraph_readout(config, subgraphs, user, item)
-        if config.dropout:
-            g = keras.layers.Dropout(config.dropout, name="dropout")(g)
-        dense = partial(keras.layers.Dense, kernel_regularizer=l2_penalty(config.l2))
-        hidden = dense(config.hidden_width, "relu", name="hidden")(g)
-        if config.shortcut:
-            hidden = keras.layers.Concatenate(name="shortcut")([hidden, g])
-        return dense(1, name="r")(hidden)
-
-    def objective(self) -> Objective:
-        config = self.settings
         if config.scope == "subgraph":
-            batch = min(config.batch_size, len(self.data.train))
-            nodes, relations = (
-                config.subgraph_nodes,
-                len(self.get_layer("graph").levels) + 1,
-            )
-            require_memory(
-                16 * batch * relations * nodes * (nodes + sum(config.widths)),
-                f"A batch of {batch:,} subgraphs",
-                "Set a smaller batch_size or subgraph_nodes.",
-            )
-            return pointwise(self, config.batch_size, 0, xla=True)
-        plain = not (config.product or config.dropout or config.shortcut)
-        network = self.by_nodes() if plain else None
-        return pointwise(self, config.batch_size, 0, network=network)
+            size = config.subgraph_nodes
+            graphs = Subgraphs.of(rows, features.values, similar, levels, size)
+            g = subgraphs.readout(config, graphs, pair, cls.concatenate)
+            return nn.Network(pair, cls.predict_rating(config, g), link)
+        graph = WholeGraph.of(rows, similar, levels, config.edge_dropout)
+        h = cls.convolve(config, graph, features.values, pair)
+        h_u = nn.SparseRows(name="e_u")([h, pair.user])
+        h_v = nn.SparseRows(data.shape[0], name="e_i")([h, pair.item])
+        r = cls.predict_rating(config, cls.concatenate(config, h_u, h_v))
+        return nn.Network(pair, r, link, nn.Side(h_u), nn.Side(h_v))
 
-    def by_nodes(self) -> Callable[..., Tensor]:
-        """Eqs. 9-10 as W g = W_u h_u + W_v h_v, multiplied per node, not per pair."""
-        states = keras.Model(self.input, self.get_layer("h").output)
-        hidden, users = self.get_layer("hidden"), self.data.shape[0]
-
-        def network(pairs: dict[str, Tensor], training: bool) -> Tensor:
-            h_u, h_v = ops.split(states(pairs, training=training), [users])
-            w_u, w_v = ops.split(hidden.kernel, 2)
-            nodes = ops.concatenate([h_u @ w_u + hidden.bias, h_v @ w_v])
-            sums = sum_of_rows(nodes, pairs[USER], pairs[ITEM] + users)
-            return self.get_layer("r")(hidden.activation(sums))
-
-        return network
-
-    def make_scorer(self, mode: str) -> Scorer:
-        if self.settings.scope == "global":
-            return super().make_scorer(mode)
-        network = self.raw_network()
-        return PairScorer(
-            self.get_layer("prediction"),
-            self.data.shape[1],
-            lambda user, item: network({USER: user, ITEM: item}),
-            SUBGRAPHS_AT_ONCE,
+    @classmethod
+    def convolve(
+        cls, config: Any, graph: WholeGraph, features: Floats, pair: nn.Pair
+    ) -> Tensor:
+        """Eq. 8 for each layer, and all their outputs side by side: (nodes, sum)."""
+        edges, shape, relations = (
+            graph(list(pair)),
+            graph.pairs.shape,
+            len(graph.levels) + 1,
         )
+        x = NodeFeatures(nn.Table.of(features), shape[0], name="x")(pair.user)
+        if config.degree_inputs:
+            x = Degrees(relations, name="degrees")([x, *edges])
+        x, states = cls.first_input(config, x, shape, pair), []
+        inputs = x.shape[-1] + sum(config.widths[:-1])
+        require_activations(
+            sum(shape), relations * inputs + sum(config.widths), "nodes"
+        )
+        for depth, width in enumerate(config.widths, 1):
+            layer = RelationalConv(width, relations, **config.layer_options(depth))
+            states.append(x := layer([x, *edges]))
+        return keras.layers.Concatenate(name="h")(states)
+
+    @classmethod
+    def first_input(
+        cls, config: Any, x: Tensor, shape: list[int], pair: nn.Pair
+    ) -> Tensor:
+        """The paper's nodes have their features alone, so the model is inductive."""
+        return x
+
+    @classmethod
+    def concatenate(cls, config: Any, h_u: Tensor, h_v: Tensor) -> Tensor:
+        """Eq. 9: g = h_u ⊕ h_v."""
+        return keras.layers.Concatenate(name="g")([h_u, h_v])
+
+    @classmethod
+    def predict_rating(cls, config: Any, g: Tensor) -> Tensor:
+        """Eq. 10: r = wᵀ ReLU(W g)."""
+        hidden = dense(config, config.hidden_width, "relu", "hidden")(g)
+        return dense(config, 1, None, "r")(hidden)
+
+    def objective(self, lesson: Lesson) -> Objective:
+        if self.settings.scope == "subgraph":
+            subgraphs.require_room(self.settings, self.get_layer("graph"), lesson)
+            return pointwise(self.network, lesson)
+        plain = self.settings.narrowed(SFRRGConfig)
+        return pointwise(self.network, lesson, 0, by_nodes(self) if plain else None)
+
+    def uses_sparse_kernels(self) -> bool:
+        return self.settings.scope == "global"
+
+
+def dense(config: Any, units: int, activation: str | None, name: str) -> Any:
+    penalty = nn.l2_penalty(config.l2)
+    return keras.layers.Dense(units, activation, kernel_regularizer=penalty, name=name)

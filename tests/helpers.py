@@ -10,9 +10,11 @@ import pandas as pd
 
 from common.data.dataset import Dataset, TrainingData
 from common.data.interactions import Interactions
-from common.models.provenance import Origin
-from common.papers import find_model
-from common.training.session import Session
+from common.experiments.papers import find_model
+from common.experiments.store import read_records
+from common.models import Origin
+from common.nn import ITEM, USER
+from common.training import Lesson, Session, fit
 from run_experiments import PAPERS
 
 ROOT = Path(__file__).parents[1]
@@ -49,9 +51,26 @@ def untrained(name, data, preset=None, **settings):
     return model.create(config, data, origin)
 
 
+def objective_of(model):
+    return model.objective(Lesson.of(model.data, model.settings.batch_size))
+
+
+def train_further(model, objective):
+    model.course = fit(model, objective, model.check, model.settings, 0, Session())
+
+
+def raw_scores(model, pairs, training=False):
+    network = model.network
+    return network.up_to(network.raw)(pairs[USER], pairs[ITEM], training=training)
+
+
 def trained(name, data, preset=None, session=None, **settings):
     model, config, origin = configured(name, data, preset, settings)
     return model.learn(config, data, origin, session or Session())
+
+
+def records_of(model, folder="results"):
+    return [r for r in read_records(Path(folder)) if r.model == model]
 
 
 def start_python(*arguments, cwd=ROOT, **environment):

@@ -10,8 +10,8 @@ from common.data.sources import present
 from common.data.splits import split
 from common.evaluation.metrics import HEADLINE
 from common.evaluation.protocols import measure
-from common.models.provenance import Origin
-from common.papers import find_model
+from common.experiments.papers import find_model
+from common.models import Origin
 from common.training.session import Session
 from tests.helpers import trained
 

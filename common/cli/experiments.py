@@ -21,8 +21,8 @@ def demo(packages: tuple[str, ...], out: Path) -> None:
     """Run the whole job on a small generated dataset, offline."""
     from common.api import Library
     from common.data.sources import GENERATED
+    from common.experiments.papers import load_paper
     from common.experiments.plan import Request
-    from common.papers import load_paper
 
     click.echo(
         "The demo's data is generated. Its figures say nothing about the papers.\n"
@@ -30,19 +30,22 @@ def demo(packages: tuple[str, ...], out: Path) -> None:
     models = [model for name in packages for model in load_paper(name).demo]
     request = Request((), [GENERATED], models, ["paper", "tuned"], repeats=1)
     records = _reproduce(packages, request, out)
-    shown = next(r for r in records if (r["task"], r["preset"]) == ("topn", "tuned"))
-    path = out / shown["outcome"]["model_file"]
+    shown = next(r for r in records if (r.task, r.preset) == ("topn", "tuned"))
+    path = out / shown.outcome.model_file
     click.echo(f"\nRecommendations for user u0, from {path}:")
     click.echo(Library(packages).load(path).recommend("u0", 5).to_string(index=False))
 
 
 @click.command()
 @options.data_dir
-def datasets(data_dir: Path | None) -> None:
+@click.pass_obj
+def datasets(packages: tuple[str, ...], data_dir: Path | None) -> None:
     """Show the datasets at hand, with their counts beside the papers'."""
     from common.data.overview import overview
+    from common.experiments.facts import dataset_facts
 
-    click.echo(overview(data_dir).to_string(index=False))
+    counts = {n: f.counts for p in packages for n, f in dataset_facts(p).items()}
+    click.echo(overview(data_dir, counts).to_string(index=False))
 
 
 @click.command()
@@ -101,7 +104,7 @@ def reproduce(packages: tuple[str, ...], paper: str, **given: Any) -> None:
 )
 def report(folder: Path, beside: Path | None) -> None:
     """Rebuild the report and results.csv from the records in DIR, without training."""
-    from common.experiments.records import read_records
+    from common.experiments.store import read_records
     from common.report.build import write_report
 
     def read(source: Path) -> list[Record]:
@@ -131,18 +134,19 @@ def _reproduce(
 
     from common.experiments import runner, workers
     from common.experiments.lines import lines_of
+    from common.experiments.papers import load_paper
     from common.experiments.plan import plan
-    from common.experiments.records import read_records
     from common.experiments.results import render, tabulate
+    from common.experiments.store import read_records
     from common.files import check_output
-    from common.papers import load_paper
     from common.report.build import write_report
 
     cells = plan([load_paper(name) for name in packages], request)
     placements, errors = runner.place(cells, request.repeats, request.data)
     records: list[Record] = []
     if dry_run:
-        left = [p for p in placements if not runner.finished_outcome(p, out)]
+        done = runner.finished_outcomes(out)
+        left = [p for p in placements if p.job.key not in done]
         click.echo("".join(f"{placement}\n" for placement in left), nl=False)
         click.echo(f"{len(left)} of {len(placements)} runs remain.")
     else:

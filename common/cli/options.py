@@ -30,7 +30,7 @@ def _pairs(_: Any, __: Any, values: tuple[str, ...]) -> dict[str, str]:
 
 
 def _config_file(_: Any, __: Any, path: Path | None) -> dict[str, Any]:
-    from common.config import read_settings
+    from common.cli.settings import read_settings
 
     return read_settings(path) if path else {}
 

@@ -9,7 +9,8 @@ import click
 from common.cli import options
 
 if TYPE_CHECKING:
-    from common.api import Recipe
+    from common.config import Space
+    from common.models.recipes import Recipe
 
 log = logging.getLogger(__name__)
 
@@ -39,17 +40,15 @@ def train(packages: tuple[str, ...], out: Path, **given: Any) -> None:
 
     An interrupted run resumes from its last epoch when the command is repeated.
     """
-    from common.api import learn
-
     recipe, _ = _recipe(packages, out, (".keras",), given)
     checkpoint = out.with_name(f"{out.name}.resume")
-    model = learn(recipe, progress=True, checkpoint=checkpoint)
+    model = recipe.learn_for_use(progress=True, checkpoint=checkpoint)
     model.save(out)
     checkpoint.unlink(missing_ok=True)
     users, items = model.data.shape
     log.info(
         "Saved %s: %s, preset %s, task %s, %s users, %s items.",
-        *(out, recipe.entry.title, recipe.origin.preset, recipe.task),
+        *(out, recipe.origin.model, recipe.origin.preset, recipe.task),
         *(f"{users:,}", f"{items:,}"),
     )
     if cap := model.course.truncated:
@@ -65,13 +64,15 @@ def tune(packages: tuple[str, ...], trials: int, out: Path, **given: Any) -> Non
 
     Finished trials are kept in OUT.trials, so the search resumes or extends.
     """
-    from common import tuning
-    from common.config import write_settings
-
     recipe, fixed = _recipe(packages, out, (out.suffix.lower(),), given)
+
+    from common.cli.settings import write_settings
+    from common.models import tuning
+
+    space: Space = recipe.config.search | {key: [] for key in sorted(fixed)}
     journal = out.with_name(f"{out.name}.trials")
-    best, figure = tuning.tune(recipe, fixed, trials, journal, progress=True)
-    write_settings(out, {"model": recipe.entry.name} | best)
+    best, figure = tuning.tune(recipe, space, trials, journal, progress=True)
+    write_settings(out, {"model": recipe.origin.model} | best)
     metric = "RMSE" if recipe.task == "rating" else "NDCG@20"
     log.info("Saved %s: validation %s %.4f.", out, metric, figure)
 
@@ -83,11 +84,14 @@ def _recipe(
     given: dict[str, Any],
 ) -> tuple[Recipe, set[str]]:
     """The checked recipe, and the keys that the user set."""
-    from common.api import prepare
+    from common.cli.settings import settings_for
     from common.files import check_output
-    from common.papers import find_model, settings_for
 
     check_output(out, suffixes, [p for p in (given["ratings"], given["items"]) if p])
+
+    from common.experiments.papers import find_model
+    from common.models.recipes import prepare
+
     entry = find_model(given["model"], packages)
     settings = settings_for(entry.name, given["config"]) | given["settings"]
     recipe = prepare(
@@ -99,4 +103,6 @@ def _recipe(
         settings,
         given["seed"],
     )
+    if entry.reconstruction:
+        log.info("%s is a reconstruction from its abstract.", entry.name)
     return recipe, set(settings)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from common.cli import options
+from common.formats import package_of
 
 if TYPE_CHECKING:
     from common.models.recommender import Recommender
@@ -39,7 +40,7 @@ def evaluate(packages: tuple[str, ...], test: str, **given: Any) -> None:
     """Measure a saved model on held-out rows."""
     model = _model(packages, given)
 
-    from common.evaluation import held_out
+    from common.models import held_out
 
     metrics = held_out.evaluate(
         model,
@@ -84,10 +85,12 @@ def recommend(
 ) -> None:
     """List each user's best unseen items: user,rank,item,score."""
     from common.files import write_table
-    from common.training.session import Session
 
     _check(out, given)
     model = _model(packages, given)
+
+    from common.training import Session
+
     ids = list(dict.fromkeys(users)) or model.data.user_ids
     size = max(1, min(4096, ROWS_AT_ONCE // min(n, model.data.shape[1])))
     groups = [ids[start : start + size] for start in range(0, len(ids), size)]
@@ -104,10 +107,12 @@ def _check(out: Path | None, given: dict[str, Any], *inputs: Path) -> None:
 
 
 def _model(packages: tuple[str, ...], given: dict[str, Any]) -> Recommender:
-    from common.api import Library
-
     if given["items"] and not given["history"]:
         raise click.UsageError("--items describes the items of --history. Give both.")
+    package_of(given["model_file"])  # Before Keras is imported.
+
+    from common.api import Library
+
     model = Library(packages).load(given["model_file"])
     if not given["history"]:
         return model

@@ -1,1 +1,17 @@
-"""From files to interactions, splits and samples."""
+"""Datasets, splits and sampling. A model sees only `TrainingData`."""
+
+from common.data.attributes import Attribute, descriptive
+from common.data.dataset import Dataset, TrainingData
+from common.data.interactions import TASKS, Interactions, Task
+from common.data.sampling import Negatives
+
+__all__ = [
+    "TASKS",
+    "Attribute",
+    "Dataset",
+    "Interactions",
+    "Negatives",
+    "Task",
+    "TrainingData",
+    "descriptive",
+]

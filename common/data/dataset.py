@@ -11,7 +11,7 @@ import pandas as pd
 import scipy.sparse as sp
 
 from common.arrays import Ints
-from common.data.attributes import Attribute, ranked_tags
+from common.data.attributes import Attribute, descriptive, ranked_tags
 from common.data.interactions import Interactions, Task
 from common.errors import InputError
 
@@ -77,6 +77,11 @@ class Dataset:
                 "column with --rating-column, or use a model for --task topn."
             )
         return rows
+
+    @property
+    def has_attributes(self) -> bool:
+        """Whether any relates items to each other."""
+        return self.tagging is not None or bool(descriptive(self.attributes))
 
     def attributes_without(self, held_out: Interactions) -> tuple[Attribute, ...]:
         """The attributes, less whatever users said about held-out pairs."""

@@ -10,19 +10,20 @@ from common.data.sources import present
 from common.errors import InputError
 
 
-def overview(data_dir: Path | None) -> pd.DataFrame:
+def overview(data_dir: Path | None, published: dict[str, Counts]) -> pd.DataFrame:
     """Our counts, with the paper's in brackets. Nothing is downloaded."""
     search_path(data_dir)  # A mistyped folder is an error, not nine incomplete sets.
     lines = []
-    for name, named in DATASETS.items():
+    for name in DATASETS:
         try:
             dataset, status = present(name, data_dir), "absent"
         except InputError:
             dataset, status = None, "incomplete"
         line = {"dataset": name, "status": "present" if dataset else status}
+        paper = published.get(name)
         for kind in Counts._fields:
             ours = f"{getattr(count(dataset, 'topn'), kind):,}" if dataset else "-"
-            theirs = f" ({getattr(named.published, kind):,})" if named.published else ""
+            theirs = f" ({getattr(paper, kind):,})" if paper else ""
             line[f"{kind} (paper)"] = ours + theirs
         if dataset:
             users, _, rated = count(dataset, "rating")

@@ -1,7 +1,6 @@
-"""The named datasets, with the counts that the papers print for them."""
+"""The named datasets, and where their publishers keep them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -10,8 +9,6 @@ from common.data.archives import Archive
 from common.data.dataset import Dataset
 from common.data.interactions import Task
 from common.data.loaders import coat, hetrec, movielens, yelp
-
-COUNT_TOLERANCE = 0.03
 
 
 class Counts(NamedTuple):
@@ -24,30 +21,6 @@ def count(dataset: Dataset, task: Task) -> Counts:
     """The catalogue's size, and the rows that the task can use."""
     rows = dataset.all_rows().usable(task)
     return Counts(*rows.shape, len(rows))
-
-
-@dataclass(frozen=True)
-class Named:
-    """A dataset's editions, best first, and what a paper says about it."""
-
-    editions: dict[Archive, Callable[[str, Path], Dataset]]
-    published: Counts | None = None
-    undefined: dict[str, str] = field(default_factory=dict)
-    """What the paper leaves undefined: by task, and under `attributes`."""
-
-    def incomparable(self, dataset: Dataset, task: Task, uses_attributes: bool) -> str:
-        """Why figures on this copy cannot be set against the paper's, if so."""
-        topics = [task, "attributes"] if uses_attributes else [task]
-        reasons = [self.undefined[topic] for topic in topics if topic in self.undefined]
-        pairs = zip(
-            Counts._fields, count(dataset, task), self.published or (), strict=False
-        )
-        reasons += [
-            f"{ours:,} {kind} here against the paper's {theirs:,}"
-            for kind, ours, theirs in pairs
-            if abs(ours - theirs) > COUNT_TOLERANCE * theirs
-        ]
-        return "; ".join(reasons)
 
 
 def _grouplens(group: str, folder: str, main_file: str, checksum: str) -> Archive:
@@ -94,32 +67,15 @@ _COAT = Archive(
 _YELP = Archive("yelp", yelp.REVIEWS, "https://www.yelp.com/dataset")
 _YELP_HIN = Archive("yelp-hin", "user_business.dat", "the HERec authors' Yelp files")
 
-_NO_RATINGS = {
-    "rating": "the dataset has no ratings, and the paper defines no target",
-    "attributes": "the paper does not define this dataset's item attributes",
+DATASETS: dict[str, dict[Archive, Callable[[str, Path], Dataset]]] = {
+    "movielens-2k": {_MOVIELENS_2K: hetrec.load_movielens},
+    "lastfm": {_LASTFM: hetrec.load_lastfm},
+    "delicious": {_DELICIOUS: hetrec.load_delicious},
+    "delicious-urls": {_DELICIOUS: partial(hetrec.load_delicious, principal_urls=True)},
+    "ml-100k": {_ML_100K: movielens.load_100k},
+    "ml-100k-u1": {_ML_100K: movielens.load_100k_u1},
+    "ml-1m": {_ML_1M: movielens.load_1m},
+    "yelp": {_YELP: yelp.load_open, _YELP_HIN: yelp.load_hin},
+    "coat": {_COAT: coat.load_coat},
 }
-
-# SFRRG's Table 1 gives ratings per user; the row counts are that times the users.
-DATASETS = {
-    "movielens-2k": Named(
-        {_MOVIELENS_2K: hetrec.load_movielens}, Counts(2113, 10_197, 855_598)
-    ),
-    "lastfm": Named(
-        {_LASTFM: hetrec.load_lastfm}, Counts(1892, 17_632, 92_834), _NO_RATINGS
-    ),
-    "delicious": Named(
-        {_DELICIOUS: hetrec.load_delicious}, Counts(1867, 38_581, 104_799), _NO_RATINGS
-    ),
-    "delicious-urls": Named(
-        {_DELICIOUS: partial(hetrec.load_delicious, principal_urls=True)}
-    ),
-    "ml-100k": Named({_ML_100K: movielens.load_100k}, Counts(943, 1152, 97_978)),
-    "ml-100k-u1": Named({_ML_100K: movielens.load_100k_u1}),
-    "ml-1m": Named({_ML_1M: movielens.load_1m}, Counts(6040, 3260, 998_412)),
-    "yelp": Named(
-        {_YELP: yelp.load_open, _YELP_HIN: yelp.load_hin},
-        Counts(10_002, 10_373, 100_020),
-        {"rating": "the paper does not say how it drew its subset"},
-    ),
-    "coat": Named({_COAT: coat.load_coat}),
-}
+"""Each dataset's editions, best first."""

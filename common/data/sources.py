@@ -32,7 +32,7 @@ def is_named(source: Source) -> bool:
 
 def present(name: str, data_dir: Path | None) -> Dataset | None:
     """A named dataset, if a copy is at hand."""
-    for archive, load in DATASETS[name].editions.items():
+    for archive, load in DATASETS[name].items():
         if folder := archives.find(archive, data_dir):
             return load(name, folder)
     return None
@@ -48,7 +48,7 @@ def open_dataset(source: Source, options: DataOptions) -> Dataset:
         return generate()
     if dataset := present(name, options.data_dir):
         return dataset
-    archive, load = next(iter(DATASETS[name].editions.items()))
+    archive, load = next(iter(DATASETS[name].items()))
     return load(name, archives.fetch(archive, options.data_dir))
 
 

@@ -8,6 +8,8 @@ from common.arrays import Flags
 from common.data.dataset import Dataset, TrainingData
 from common.data.interactions import Interactions, Task
 
+SPLITS_VERSION = 1
+"""Raise it when the same seed would give other rows. Runs are keyed by it."""
 TEST_SHARE = 0.2
 VALIDATION_SHARE = 0.02
 TUNING_SHARE = 0.1

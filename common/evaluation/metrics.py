@@ -3,7 +3,7 @@
 import numpy as np
 
 from common.arrays import Flags, Floats, Ints
-from common.data.interactions import Interactions
+from common.data import Interactions
 from common.evaluation.ranking import Ranking
 
 CUTOFFS = (5, 10)

@@ -1,26 +1,24 @@
 """Measuring a scorer on held-out rows."""
 
 from collections.abc import Iterator
-from typing import Protocol
 
 import numpy as np
 import scipy.sparse as sp
 
-from common.arrays import Floats, Ints
-from common.data.dataset import TrainingData
-from common.data.interactions import Interactions
-from common.data.sampling import Negatives
+from common.arrays import Floats, Ints, blocks, span
+from common.data import Interactions, Negatives, TrainingData
 from common.evaluation import metrics
 from common.evaluation.ranking import (
     Ranking,
     best_cells,
     best_entries,
-    blocks,
     join,
     require_finite,
-    span,
 )
+from common.evaluation.scorer import Scorer
 
+MEASURES_VERSION = 1
+"""Raise it when the same scores would give other figures. Runs are keyed by it."""
 VALIDATION_CUTOFF = 20
 VALIDATION_USERS = 5000
 USER_GROUPS = 20
@@ -29,18 +27,8 @@ type Measures = dict[str, dict[str, float]]
 """Protocol → metric → value. The rating task's one protocol is `full`."""
 
 
-class Scores(Protocol):
-    """All that evaluation needs of a model."""
-
-    def predict(self, users: Ints, items: Ints) -> Floats:
-        """Predictions for pairs."""
-
-    def grid(self, users: Ints) -> Floats:
-        """Raw scores, users × items, which the caller may overwrite."""
-
-
 def rank(
-    scores: Scores, users: Ints, seen: sp.csr_array, count: int, seed: int
+    scores: Scorer, users: Ints, seen: sp.csr_array, count: int, seed: int
 ) -> Ranking:
     """Each user's best unseen items."""
     return join(
@@ -51,7 +39,7 @@ def rank(
     )
 
 
-def validation_score(scores: Scores, data: TrainingData) -> float:
+def validation_score(scores: Scorer, data: TrainingData) -> float:
     """What models are selected on; lower is better. RMSE, or minus NDCG@20."""
     rows = data.validation
     if data.task == "rating":
@@ -66,13 +54,13 @@ def validation_score(scores: Scores, data: TrainingData) -> float:
 
 
 def measure(
-    scores: Scores, data: TrainingData, test: Interactions, seed: int
+    scores: Scorer, data: TrainingData, test: Interactions, seed: int
 ) -> Measures:
     return measure_with_groups(scores, data, test, seed)[0]
 
 
 def measure_with_groups(
-    scores: Scores, data: TrainingData, test: Interactions, seed: int
+    scores: Scorer, data: TrainingData, test: Interactions, seed: int
 ) -> tuple[Measures, Iterator[dict[str, float]]]:
     """Also, on demand, the `full` figures of groups of users, for paired tests."""
     groups = _user_groups(test)
@@ -113,7 +101,7 @@ def _measure_ratings(
 
 
 def _rank_both_ways(
-    scores: Scores, data: TrainingData, test: Interactions, seed: int
+    scores: Scorer, data: TrainingData, test: Interactions, seed: int
 ) -> tuple[Ranking, Ranking]:
     """Both protocols from one pass over the scores."""
     count = max(metrics.CUTOFFS)

@@ -8,8 +8,6 @@ import scipy.sparse as sp
 from common.arrays import Floats, Ints
 from common.errors import DivergedError
 
-BLOCK_CELLS = 2**22
-
 
 class Ranking(NamedTuple):
     """Entries sorted by row and then rank, which counts from 0."""
@@ -18,17 +16,6 @@ class Ranking(NamedTuple):
     ranks: Ints
     columns: Ints
     scores: Floats
-
-
-def blocks(rows: Ints, width: int) -> list[Ints]:
-    """`rows` in runs whose scores, `width` to a row, take bounded memory."""
-    size = max(32, BLOCK_CELLS // max(width, 1) // 32 * 32)
-    return [rows[start : start + size] for start in range(0, len(rows), size)]
-
-
-def span(rows: Ints, block: Ints) -> slice:
-    """Where one of the `blocks` lies in sorted `rows`, which may repeat."""
-    return slice(*np.searchsorted(rows, [block[0], block[-1] + 1]))
 
 
 def join(parts: list[Ranking]) -> Ranking:

@@ -1,8 +1,11 @@
-"""The hardware that a run uses."""
+"""The hardware and libraries that a run uses."""
 
 import os
 import platform
+from functools import cache
+from importlib import metadata
 
+LIBRARIES = ("tensorflow", "jax", "keras", "spektral", "numpy", "scipy", "scikit-learn")
 THREAD_LIMITS = (
     "TF_NUM_INTRAOP_THREADS",
     "TF_NUM_INTEROP_THREADS",
@@ -24,3 +27,10 @@ def thread_limit() -> int:
 def describe_device(accelerators: list[str]) -> str:
     cpu = f"{os.cpu_count()} {platform.machine()} cores, {platform.system()}"
     return ", ".join([*accelerators, cpu])
+
+
+@cache
+def library_versions(backend: str) -> dict[str, str]:
+    found = {name: list(metadata.distributions(name=name)) for name in LIBRARIES}
+    versions = {name: copies[0].version for name, copies in found.items() if copies}
+    return {"python": platform.python_version(), "backend": backend} | versions

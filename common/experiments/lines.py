@@ -9,7 +9,6 @@ from typing import Self
 import numpy as np
 
 from common.evaluation.metrics import CUTOFFS
-from common.experiments.declarations import SEARCHED
 from common.experiments.records import Record, newest_recipe
 from common.experiments.verdicts import judge
 
@@ -38,16 +37,16 @@ class Line:
 
     @property
     def step(self) -> str:
-        return "" if self.searched else self.runs[0]["variant"]
+        return "" if self.searched else self.runs[0].variant
 
     @property
     def searched(self) -> bool:
-        return self.runs[0]["variant"] == SEARCHED
+        return self.runs[0].searched
 
     @property
     def collapsed(self) -> bool:
         """Whether a run learnt nothing, so that the row tests no claim."""
-        return any(run["outcome"].get("collapsed") for run in self.runs)
+        return any(run.outcome.collapsed for run in self.runs)
 
     def of_metric(self, metric: str) -> Self:
         return replace(self, metric=metric)
@@ -56,9 +55,9 @@ class Line:
     def values(self) -> dict[int, float]:
         """By seed, for the runs that have this figure."""
         found = {
-            run["seed"]: run["outcome"]["measures"][self.mode][self.protocol]
+            run.seed: run.outcome.measures[self.mode][self.protocol]
             for run in self.runs
-            if not run["outcome"]["diverged"]
+            if not run.outcome.diverged
         }
         return {seed: f[self.metric] for seed, f in found.items() if self.metric in f}
 
@@ -78,7 +77,7 @@ class Line:
     @property
     def published(self) -> float | None:
         compared = self.protocol == "full"
-        return self.runs[0]["published"].get(self.metric) if compared else None
+        return self.runs[0].published.get(self.metric) if compared else None
 
     @property
     def verdict(self) -> str:
@@ -88,13 +87,13 @@ class Line:
     def remarks(self) -> list[str]:
         """The verdict's reason, and whatever else a reader must know."""
         first = self.runs[0]
-        derived = first["derived"] and self.published is not None
-        overrides = " ".join(f"{k}={v}" for k, v in first["overrides"].items())
-        approximations = " ".join(first["outcome"].get("approximations", ()))
+        derived = first.derived and self.published is not None
+        overrides = " ".join(f"{k}={v}" for k, v in first.overrides.items())
+        approximations = " ".join(first.outcome.approximations)
         remarks = [
             judge(self.runs, self.metric, self.mean, self.published)[1],
             self.dataset == "generated" and "generated data",
-            first["reconstruction"] and "a reconstruction from the method's abstract",
+            first.reconstruction and "a reconstruction from the method's abstract",
             derived and "the published figure is derived from a percentage",
             self.searched
             and "searched replaces published settings with validated ones",
@@ -115,22 +114,22 @@ def lines_of(records: Iterable[Record]) -> list[Line]:
     """
     rows = defaultdict(list)
     for record in records:
-        rows[record["row"]].append(record)
+        rows[record.row].append(record)
     return [line for runs in rows.values() for line in _lines(newest_recipe(runs))]
 
 
 def _lines(runs: list[Record]) -> Iterator[Line]:
     first = runs[0]
-    finished = [r["outcome"]["measures"] for r in runs if not r["outcome"]["diverged"]]
-    metrics = dict.fromkeys(_STANDARD[first["task"]])
-    if first["by_popularity"]:
+    finished = [r.outcome.measures for r in runs if not r.outcome.diverged]
+    metrics = dict.fromkeys(_STANDARD[first.task])
+    if first.by_popularity:
         metrics |= {("full", m): None for f in finished for m in f["observed"]["full"]}
-    names = {"observed": first["variant"]}
-    if first["variant"] == SEARCHED:
-        names |= {mode: f"{SEARCHED}, {mode}" for mode in first["modes"][1:]}
-    elif not first["variant"] and len(first["modes"]) > 1:
-        names = {mode: mode for mode in first["modes"]}
+    names = {"observed": first.variant}
+    if first.searched:
+        names |= {mode: f"{first.variant}, {mode}" for mode in first.modes[1:]}
+    elif not first.variant and len(first.modes) > 1:
+        names = {mode: mode for mode in first.modes}
     for mode, name in names.items():
-        labels = {key: first[key] for key in LABELS} | {"variant": name}
+        labels = {key: getattr(first, key) for key in LABELS} | {"variant": name}
         for protocol, metric in metrics:
             yield Line(**labels, mode=mode, protocol=protocol, metric=metric, runs=runs)

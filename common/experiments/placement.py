@@ -5,26 +5,25 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from common.config import Config, Settings, Space
-from common.data.dataset import Dataset
-from common.data.registry import DATASETS
+from common.config import BASELINE, Config, Settings, Space
+from common.data import Dataset
 from common.data.sources import is_named
 from common.digests import digest
 from common.errors import InputError
-from common.experiments.declarations import SEARCHED, YARDSTICK, Configure
+from common.experiments.declarations import YARDSTICK, Configure
+from common.experiments.facts import dataset_facts, published_cells
 from common.experiments.jobs import Job
 from common.experiments.plan import Cell
-from common.experiments.records import RECORD_VERSION
+from common.experiments.records import Labels
 from common.experiments.verdicts import broken_bounds
-from common.models.provenance import Origin
-from common.papers import BASELINE
+from common.models import Origin
+from common.models.recipes import Recipe
 
 
 @dataclass(frozen=True)
 class Placement:
     job: Job
-    labels: dict[str, Any]
-    """The record, less the outcome."""
+    labels: Labels
 
     @classmethod
     def of(cls, cell: Cell, dataset: Dataset, seed: int) -> Self:
@@ -45,10 +44,9 @@ class Placement:
                     f"{key}={cell.overrides[key]}. Drop that setting, or the variant."
                 )
         origin = Origin(entry.name, cell.preset, seed)
-        job = Job(
-            entry.model, config, origin, dataset, task, cell.experiment.splitter, space
-        )
-        row = {
+        recipe = Recipe(entry.model, dataset, task, config, origin)
+        job = Job(recipe, cell.experiment.splitter, space)
+        row: dict[str, Any] = {
             "paper": cell.paper.name,
             "experiment": cell.experiment.name,
             "dataset": dataset.name,
@@ -62,29 +60,26 @@ class Placement:
         source = (
             cell.source if is_named(cell.source) else str(Path(cell.source).resolve())
         )
-        labels = {
-            "format_version": RECORD_VERSION,
+        labels = Labels(
             **row,
-            "seed": seed,
-            "row": digest(row, source),
-            "recipe": job.recipe,
-            "key": job.key,
-            "command": _command(cell, seed),
-            "position": _position(cell),
-            "modes": list(entry.model.modes(config)),
-            "by_popularity": cell.experiment.by_popularity,
-            "reconstruction": entry.reconstruction,
-        }
-        return cls(job, labels | _comparison(cell, dataset))
-
-    def path(self, out: Path) -> Path:
-        name = f"{self.job.key}.{self.labels['row']}.json"
-        return out / "records" / self.labels["experiment"] / name
+            searched=cell.variant.search is not None,
+            seed=seed,
+            row=digest(row, source),
+            recipe=job.digest,
+            key=job.key,
+            command=_command(cell, seed),
+            position=_position(cell),
+            modes=list(entry.model.modes(config)),
+            by_popularity=cell.experiment.by_popularity,
+            reconstruction=entry.reconstruction,
+            **_comparison(cell, dataset),
+        )
+        return cls(job, labels)
 
     def __str__(self) -> str:
         keys = ("experiment", "dataset", "task", "model", "variant", "preset")
-        words = [self.labels[key] for key in keys if self.labels[key]]
-        return f"{' '.join(words)} seed {self.labels['seed']}"
+        words = filter(None, (getattr(self.labels, key) for key in keys))
+        return f"{' '.join(words)} seed {self.labels.seed}"
 
 
 def _changes(cell: Cell, configure: Configure) -> tuple[Settings, Space]:
@@ -92,50 +87,44 @@ def _changes(cell: Cell, configure: Configure) -> tuple[Settings, Space]:
 
     A setting that the user gave is not searched.
     """
-    search = cell.experiment.search
-    if search is None or cell.variant.name != SEARCHED:
+    if (search := cell.variant.search) is None:
         return cell.variant.changes(configure), {}
     free = {k: v for k, v in search.space.items() if k not in cell.overrides}
-    if chosen := search.chosen(cell.entry.name, cell.task, cell.source):
+    if chosen := search.winners.of(cell.entry.name, cell.task, cell.source):
         return {key: chosen[key] for key in free}, {}
     return {}, free
 
 
 def _comparison(cell: Cell, dataset: Dataset) -> dict[str, Any]:
-    entry = cell.entry
-    place = (
-        cell.experiment.name,
-        cell.source,
-        entry.published_as or entry.name,
-        cell.variant.name.removeprefix(SEARCHED),
-    )
-    rows = [
-        row
-        for row in cell.paper.published
-        if (row["experiment"], row["dataset"], row["model"], row["variant"]) == place
+    entry, step = cell.entry, "" if cell.variant.search else cell.variant.name
+    place = (cell.experiment.name, cell.source, entry.published_as or entry.name, step)
+    cells = [
+        c
+        for c in published_cells(cell.paper.name)
+        if (c.experiment, c.dataset, c.model, c.variant) == place
     ]
-    published = {row["metric"]: float(row["value"]) for row in rows}
+    published = {c.metric: c.value for c in cells}
     incomparable, most = "", 0
     if published:
-        named = DATASETS[cell.source]
-        incomparable = named.incomparable(
+        facts = dataset_facts(cell.paper.name)[cell.source]
+        incomparable = facts.incomparable(
             dataset, cell.task, entry.model.uses_attributes
         )
         most = int(dataset.rows.user_counts().max())
     return {
         "published": published,
-        "derived": any(row["derived"] == "yes" for row in rows),
+        "derived": any(c.derived for c in cells),
         "unattainable": broken_bounds(published, most),
         "incomparable": incomparable,
     }
 
 
-def _position(cell: Cell) -> list[int]:
+def _position(cell: Cell) -> tuple[int, int]:
     """The row's order in its table: yardstick, baselines, then the studied model."""
     studied, *others = cell.experiment.models
     models = [YARDSTICK[cell.task], *others, studied, cell.entry.name]
     variants = [*cell.experiment.variants, cell.variant]
-    return [models.index(cell.entry.name), variants.index(cell.variant)]
+    return models.index(cell.entry.name), variants.index(cell.variant)
 
 
 def _command(cell: Cell, seed: int) -> str:

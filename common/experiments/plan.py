@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from common.config import Settings
-from common.data.interactions import TASKS, Task
+from common.config import BASELINE, Settings
+from common.data import TASKS, Task
 from common.data.sources import DataOptions
 from common.errors import InputError, require_names
-from common.experiments.declarations import SEARCHED, YARDSTICK, Experiment, Variant
-from common.papers import BASELINE, ModelEntry, Paper
+from common.experiments.declarations import YARDSTICK, Experiment, Variant
+from common.experiments.papers import Paper
+from common.models import ModelEntry
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,7 @@ def plan(papers: Sequence[Paper], request: Request) -> list[Cell]:
         if experiment.name in request.experiments
         or (experiment.main and not request.experiments)
     ]
-    steps = [v.name for _, e in chosen for v in e.variants if v.name]
-    steps += [SEARCHED for _, experiment in chosen if experiment.search]
+    steps = [v.name for _, e in chosen for v in (*e.variants, *e.on_request) if v.name]
     require_names("variant", request.variants, steps)
     cells = [
         cell
@@ -98,9 +98,8 @@ def _table(
         if (entry := by_name.get(name)) is None or task not in entry.tasks:
             continue
         if entry.model is studied:
-            variants = experiment.variants
-            if experiment.search and SEARCHED in request.variants:
-                variants = (*variants, Variant(SEARCHED, preset="paper"))
+            asked = (v for v in experiment.on_request if v.name in request.variants)
+            variants = (*experiment.variants, *asked)
         elif experiment.comparison or name in (*experiment.models, YARDSTICK[task]):
             variants = (Variant(),)
         else:

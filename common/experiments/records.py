@@ -1,46 +1,85 @@
-"""Records: one JSON file per run and table, and all that results are built from."""
+"""A record: one run in one table. Results and reports are built from these alone."""
 
-import json
-from pathlib import Path
-from typing import Any
+from typing import Any, Literal, Self
 
-from common.errors import InputError
-from common.files import atomic_path
+from pydantic import NonNegativeFloat, NonNegativeInt
 
-RECORD_VERSION = 1
-REQUIRED = {"row", "recipe", "written", "seed", "published", "overrides", "outcome"}
-type Record = dict[str, Any]
+from common.config import Strict
+from common.formats import RECORD_VERSION, check_version
 
 
-def write_json(path: Path, content: Any) -> None:
-    with atomic_path(path) as scratch:
-        scratch.write_text(json.dumps(content, indent=1) + "\n", encoding="ascii")
+class Outcome(Strict):
+    """What a run gave. One that `diverged` has no figures and no model."""
+
+    config: dict[str, Any]
+    fingerprint: str
+    versions: dict[str, str]
+    device: str
+    threads: NonNegativeInt = 0
+    seconds: NonNegativeFloat
+    diverged: str = ""
+
+    shape: tuple[int, ...] = ()
+    epochs: NonNegativeInt = 0
+    best_epoch: NonNegativeInt = 0
+    curve: list[dict[str, int | float]] = []
+    truncated: str = ""
+    collapsed: str = ""
+    approximations: list[str] = []
+    training_seconds: NonNegativeFloat = 0
+    measures: dict[str, dict[str, dict[str, float]]] = {}
+    """Mode → protocol → metric → value."""
+    groups: dict[str, dict[str, list[float]]] = {}
+    """Mode → metric → its value in each group of users."""
+    model_file: str = ""
 
 
-def read_record(path: Path) -> Record:
-    try:
-        record = json.loads(path.read_bytes())
-        newer = record["format_version"] > RECORD_VERSION
-    except ValueError, KeyError, TypeError:
-        record, newer = {}, False
-    if newer:
-        raise InputError(
-            f"{path} has format version {record['format_version']}, and this release "
-            f"reads up to {RECORD_VERSION}. Upgrade egci-sfrrg."
-        )
-    if REQUIRED - record.keys():
-        raise InputError(f"{path} is not a record. Delete it to redo its run.")
-    return record
+class Labels(Strict):
+    """A run's place in a table, which is known before it starts."""
+
+    paper: str
+    experiment: str
+    dataset: str
+    task: Literal["rating", "topn"]
+    model: str
+    variant: str
+    searched: bool = False
+    """Whether the variant has settings that were chosen on validation."""
+    preset: str
+    overrides: dict[str, Any]
+    seed: NonNegativeInt
+
+    row: str
+    """A digest that the seeds of one row share."""
+    recipe: str
+    """A digest of all that decides the outcome, but the seed."""
+    key: str
+    command: str
+    position: tuple[int, int] = (0, 0)
+    modes: list[str]
+    by_popularity: bool
+    reconstruction: bool
+
+    published: dict[str, float]
+    derived: bool
+    unattainable: dict[str, str]
+    incomparable: str
 
 
-def read_records(folder: Path, key: str = "*") -> list[Record]:
-    """The records under an output folder: all, or those of one run."""
-    return [
-        read_record(p) for p in sorted((folder / "records").glob(f"[!.]*/{key}.*json"))
-    ]
+class Record(Labels):
+    format_version: int = RECORD_VERSION
+    written: float
+    outcome: Outcome
+
+    @classmethod
+    def of_any_version(cls, saved: dict[str, Any], source: object) -> Self:
+        check_version(saved["format_version"], RECORD_VERSION, source)
+        if saved["format_version"] == 1:
+            saved = saved | {"searched": saved["variant"] == "searched"}
+        return cls.model_validate(saved | {"format_version": RECORD_VERSION})
 
 
 def newest_recipe(row: list[Record]) -> list[Record]:
-    """Of one row's records, those with the data, code and settings of the newest."""
-    newest = max(row, key=lambda record: record["written"], default={})
-    return [record for record in row if record["recipe"] == newest["recipe"]]
+    """Of one row's records, those with the data, version and settings of the newest."""
+    newest = max(row, key=lambda record: record.written, default=None)
+    return [record for record in row if newest and record.recipe == newest.recipe]

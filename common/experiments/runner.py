@@ -6,23 +6,17 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
-from common import quiet_keras  # noqa: F401
-from common.data.attributes import descriptive
-from common.data.dataset import Dataset
+from common.data import Dataset
 from common.data.sources import DataOptions, is_named, open_dataset
 from common.errors import InputError
 from common.experiments.placement import Placement
 from common.experiments.plan import Cell
-from common.experiments.records import (
-    Record,
-    newest_recipe,
-    read_record,
-    read_records,
-    write_json,
-)
+from common.experiments.records import Outcome, Record, newest_recipe
+from common.experiments.store import read_records, save_record
 from common.experiments.workers import Call, Finished
 
 log = logging.getLogger(__name__)
@@ -62,11 +56,7 @@ def place(
 def _with_attributes_if_needed(
     cells: list[Cell], datasets: dict[str, Dataset]
 ) -> list[Cell]:
-    bare = {
-        source
-        for source, dataset in datasets.items()
-        if dataset.tagging is None and not descriptive(dataset.attributes)
-    }
+    bare = {source for source, data in datasets.items() if not data.has_attributes}
     skipped = [c for c in cells if c.source in bare and c.entry.model.needs_attributes]
     if skipped:
         names = ", ".join(dict.fromkeys(cell.entry.name for cell in skipped))
@@ -74,13 +64,13 @@ def _with_attributes_if_needed(
     return [cell for cell in cells if cell not in skipped]
 
 
-def finished_outcome(placement: Placement, out: Path) -> Record | None:
-    """The outcome of this very run, from whichever table has had it."""
-    for record in read_records(out, placement.job.key):
-        outcome = record["outcome"]
-        if outcome["diverged"] or (out / outcome["model_file"]).is_file():
-            return outcome
-    return None
+def finished_outcomes(out: Path) -> dict[str, Outcome]:
+    """By the run's key, from whichever table has had it."""
+    return {
+        record.key: record.outcome
+        for record in read_records(out)
+        if record.outcome.diverged or (out / record.outcome.model_file).is_file()
+    }
 
 
 def execute(
@@ -90,7 +80,7 @@ def execute(
     key = placement.job.key
     try:
         with _one_at_a_time, FileLock(out / ".locks" / key, timeout=-1 if wait else 0):
-            outcome = finished_outcome(placement, out) or placement.job.run(
+            outcome = finished_outcomes(out).get(key) or placement.job.run(
                 out / "models" / f"{key}.keras", progress
             )
             return _record(placement, outcome, out)
@@ -98,17 +88,16 @@ def execute(
         return None
 
 
-def _record(placement: Placement, outcome: Record, out: Path) -> Record:
+def _record(placement: Placement, outcome: Outcome, out: Path) -> Record:
     """Written if it is new, or to put it ahead of its row's runs of another recipe."""
-    path, record = placement.path(out), placement.labels | {"outcome": outcome}
-    if threads := outcome.get("threads"):
-        record["command"] = f"{record['command']} --threads {threads}"
-    row = [read_record(p) for p in path.parent.glob(f"[!.]*.{record['row']}.json")]
-    if current := [r for r in newest_recipe(row) if r | record == r]:
-        return current[0]
-    record["written"] = time.time()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_json(path, record)
+    fields: dict[str, Any] = placement.labels.model_dump() | {"outcome": outcome}
+    if outcome.threads:
+        fields["command"] += f" --threads {outcome.threads}"
+    row = [record for record in read_records(out) if record.row == fields["row"]]
+    for record in newest_recipe(row):
+        if record == Record(**fields, written=record.written):
+            return record
+    save_record(out, record := Record(**fields, written=time.time()))
     return record
 
 
@@ -123,7 +112,8 @@ def run_all(
         (out / folder).mkdir(parents=True, exist_ok=True)
     records: dict[int, Record] = {}
     errors: dict[int, str] = {}
-    finished = [n for n, p in enumerate(placements) if finished_outcome(p, out)]
+    done = finished_outcomes(out)
+    finished = [n for n, p in enumerate(placements) if p.job.key in done]
     everything = range(len(placements))
     # Finished runs need no worker. Runs that another runner holds are left for last.
     for wanted, run, wait in (

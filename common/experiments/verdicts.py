@@ -36,12 +36,12 @@ def judge(
     records: Sequence[Record], metric: str, mean: float, published: float | None
 ) -> tuple[str, str]:
     """The first verdict that applies to one row's runs, and its reason."""
-    first, outcomes = records[0], [record["outcome"] for record in records]
-    if failures := [o["diverged"] for o in outcomes if o["diverged"]]:
+    first, outcomes = records[0], [record.outcome for record in records]
+    if failures := [o.diverged for o in outcomes if o.diverged]:
         return "diverged", f"in {len(failures)} of {len(outcomes)} runs: {failures[0]}"
-    if causes := [o["collapsed"] for o in outcomes if o.get("collapsed")]:
+    if causes := [o.collapsed for o in outcomes if o.collapsed]:
         return "collapsed", f"in {len(causes)} of {len(outcomes)} runs, {causes[0]}"
-    caps = [o["truncated"] for o in outcomes if o["truncated"]]
+    caps = [o.truncated for o in outcomes if o.truncated]
     cap = (
         f"{caps[0]} stopped {len(caps)} of {len(outcomes)} runs "
         "while validation improved"
@@ -50,8 +50,8 @@ def judge(
     )
     if published is not None:
         for verdict, reason in (
-            ("unattainable", first["unattainable"].get(metric)),
-            ("not comparable", first["incomparable"]),
+            ("unattainable", first.unattainable.get(metric)),
+            ("not comparable", first.incomparable),
         ):
             if reason:
                 return verdict, "; ".join(filter(None, [reason, cap]))

@@ -1,13 +1,12 @@
 """Where runs execute: here, in local processes, or on a Dask cluster."""
 
 import multiprocessing
-import queue
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, as_completed
-from concurrent.futures.process import BrokenProcessPool
-from functools import partial
+from concurrent.futures import FIRST_COMPLETED, wait
 from itertools import islice
 from typing import Any
+
+from pebble import ProcessExpired, ProcessPool
 
 from common.errors import InputError
 
@@ -29,39 +28,26 @@ def run_here(calls: Sequence[Call]) -> Finished:
 
 
 def run_in_processes(calls: Sequence[Call], count: int) -> Finished:
-    """Each worker has a pool of its own, so one that is killed takes no other down."""
-    new_pool = partial(
-        ProcessPoolExecutor,
-        1,
-        multiprocessing.get_context("spawn"),
-        max_tasks_per_child=RUNS_PER_PROCESS,
+    """A run whose worker is killed gets one more try. No worker outlives this call."""
+    pool = ProcessPool(
+        count, RUNS_PER_PROCESS, context=multiprocessing.get_context("spawn")
     )
-    idle: queue.SimpleQueue[ProcessPoolExecutor] = queue.SimpleQueue()
-    for _ in range(count):
-        idle.put(new_pool())
-
-    def attempt(call: Call, retries: int = 1) -> Any:
-        pool = idle.get()
-        try:
-            return pool.submit(call).result()
-        except BrokenProcessPool:
-            pool = new_pool()
-            if not retries:
-                raise
-        finally:
-            idle.put(pool)
-        return attempt(call, retries - 1)
-
-    threads = ThreadPoolExecutor(count)
     try:
-        futures = {threads.submit(attempt, call): n for n, call in enumerate(calls)}
-        yield from (
-            (futures[future], future.result) for future in as_completed(futures)
-        )
+        running: dict[Any, int] = {
+            pool.schedule(call): n for n, call in enumerate(calls)
+        }
+        retried = set()
+        while running:
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                n = running.pop(future)
+                if isinstance(future.exception(), ProcessExpired) and n not in retried:
+                    retried.add(n)
+                    running[pool.schedule(calls[n])] = n
+                else:
+                    yield n, future.result
     finally:
-        threads.shutdown(wait=False, cancel_futures=True)
-        while not idle.empty():
-            idle.get().shutdown()
+        pool.stop()
+        pool.join()
 
 
 def run_on_cluster(calls: Sequence[Call], address: str) -> Finished:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from common.arrays import Floats, Ints
-from common.data.dataset import TrainingData
-from common.evaluation.ranking import blocks, require_finite
-from common.models.scorers import Scorer
+from common.arrays import Floats, Ints, blocks
+from common.data import TrainingData
+from common.evaluation.ranking import require_finite
+from common.evaluation.scorer import Scorer
 
 DAMPING = 5
 
@@ -39,7 +39,7 @@ def fallback(data: TrainingData, scorer: Scorer, users: Ints, items: Ints) -> Fl
         # An unknown item must never outrank one that the model has scored.
         by_user = np.zeros(data.shape[0])
         for block in blocks(np.unique(users[known]), data.shape[1]):
-            by_user[block] = scorer.link.predictions(scorer.grid(block).min(axis=1))
+            by_user[block] = scorer.linked(scorer.grid(block).min(axis=1))
     return np.where(known, by_user[users], scores)
 
 

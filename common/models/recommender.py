@@ -1,107 +1,167 @@
-"""The public face of every model: raw IDs in, arrays and data frames out."""
+"""The Keras model that every recommender is. Its methods take raw IDs."""
 
-from typing import Any, Self
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, ClassVar, Self
 
-import numpy as np
+import keras
 import pandas as pd
 
-from common.arrays import Flags, Floats, Ints, ranges
-from common.data.dataset import TrainingData
-from common.data.interactions import Interactions
-from common.errors import InputError, warn_of_fallback
-from common.evaluation.protocols import rank
-from common.evaluation.ranking import best_cells, join
-from common.files import Columns, Source, as_ids
-from common.models.fallback import predict_or_fall_back, stranger_scores
-from common.models.keras_api import NetworkWithIds, require_known
-from common.models.provenance import Origin
-from common.models.scorers import EmbeddingScorer
-from common.training.session import Session
+from common import nn
+from common.arrays import Flags, Floats, Ints
+from common.config import Config, Settings
+from common.data import TrainingData
+from common.errors import InputError
+from common.evaluation.checks import Check
+from common.evaluation.scorer import Scorer
+from common.files import Columns, Source
+from common.models import answers, archive, history, keras_api
+from common.models.archive import Origin
+from common.models.scorers import ScorerCache
+from common.training import Course, Lesson, Objective, Session, fit, pointwise
+
+type Wiring = Callable[[nn.Pair], nn.Network]
 
 
-class Recommender(NetworkWithIds):
-    """IDs are text; an integer matches its digits. See docs/python.md."""
+class Recommender(keras.Model):
+    """Maps `user_index` and `item_index`, each (batch,), to (batch, 1).
+
+    A model writes `wire`, and may replace the rest of the first group of methods.
+    The second group is for users (docs/python.md), and the third is Keras' own.
+    """
+
+    config_class: ClassVar[type[Config]] = Config
+    version: ClassVar[int] = 1
+    """Raise it when equal settings, data and seed would give other scores."""
+    bilinear: ClassVar[bool] = False
+    """Whether the raw score is the vectors' inner product plus the biases."""
+    uses_attributes: ClassVar[bool] = False
+    needs_attributes: ClassVar[bool] = False
+    sparse: ClassVar[bool] = False
+    """Whether it uses TensorFlow's sparse kernels, which XLA cannot compile."""
+    inductive: bool = False
+    """Whether `wire` takes a trained model, `like`, and fits its weights to new IDs."""
+
+    network: nn.Network
+    settings: Any
+    origin: Origin
+    course: Course
+    _data: TrainingData | None = None
+
+    @property
+    def data(self) -> TrainingData:
+        if self._data is None:
+            raise InputError(
+                "This model was built from a config, which holds no IDs or rows. Keep "
+                "a whole model with `save`, and open it with `load`."
+            )
+        return self._data
+
+    @classmethod
+    def wire(cls, config: Any, data: TrainingData, pair: nn.Pair) -> nn.Network:
+        """Build the layers on `pair`, and declare their parts."""
+        raise NotImplementedError
+
+    @classmethod
+    def modes(cls, config: Any) -> tuple[str, ...]:
+        """The ways in which this model can predict."""
+        return ("observed",)
+
+    @classmethod
+    def create(
+        cls, config: Any, data: TrainingData, origin: Origin, wire: Wiring | None = None
+    ) -> Self:
+        """An untrained model."""
+        data = cls.usable_part(data)
+        inputs, pair = nn.pair_inputs()
+        network = (wire or partial(cls.wire, config, data))(pair)
+        model = cls(inputs, network.link(network.raw), name=cls.__name__)
+        nn.seed_network(model, origin.seed)
+        model._data = data
+        model.adopt(network, config, origin, Course(data.shape))
+        return model
 
     @classmethod
     def learn(
         cls, config: Any, data: TrainingData, origin: Origin, session: Session
     ) -> Self:
-        """A trained model."""
-        raise NotImplementedError
+        """A trained model; by default, through gradient descent on `objective`."""
+        model = cls.create(config, data, origin)
+        objective = model.objective(Lesson.of(data, config.batch_size))
+        course = fit(model, objective, model.check, config, origin.seed, session)
+        model.course = replace(course, shape=data.shape)
+        return model
+
+    def objective(self, lesson: Lesson) -> Objective:
+        return pointwise(self.network, lesson, getattr(self.settings, "negatives", 0))
+
+    def head(self, mode: str) -> nn.Head:
+        factors = nn.inner_product_factors if self.bilinear else None
+        return nn.Head(self.network.head(), factors)
+
+    def uses_sparse_kernels(self) -> bool:
+        return self.sparse
+
+    @classmethod
+    def migrated(cls, settings: Settings, version: int) -> Settings:
+        """The settings in a file of this format version, as today's would say them."""
+        return settings
+
+    @classmethod
+    def usable_part(cls, data: TrainingData) -> TrainingData:
+        if cls.uses_attributes:
+            return data
+        return replace(data, attributes=(), friends=data.friends[:0])
+
+    def adopt(
+        self, network: nn.Network, settings: Config, origin: Origin, course: Course
+    ) -> None:
+        self.network, self.settings, self.origin = network, settings, origin
+        self.course, self._scorers = course, ScorerCache(self)
+        self.supports_jit = not (nn.ON_TENSORFLOW and self.uses_sparse_kernels())
+
+    def scorer(self, mode: str = "observed") -> Scorer:
+        """Scores by index, for the present weights."""
+        return self._scorers.current(mode)
+
+    def check(self) -> Check:
+        return Check(self.scorer(), self.data)
+
+    # For users.
 
     def score(self, users: Any, items: Any, mode: str = "observed") -> Floats:
         """A prediction per pair. One ID on either side goes with all of the other."""
-        user, item = self._pairs(users, items)
-        if unknown := np.count_nonzero((user < 0) | (item < 0)):
-            warn_of_fallback(f"{unknown:,} of {len(user):,} pairs have an unknown ID")
-        return predict_or_fall_back(self.data, self.scorer(mode), user, item)
+        with self._scorers.lock:
+            return answers.score(self.data, self.scorer(mode), users, items)
 
     def knows(self, users: Any, items: Any) -> Flags:
         """Per pair: whether the model had rows or attributes for both IDs."""
-        user, item = self._pairs(users, items)
-        rows = self.data.train
-        informed = rows.item_counts() > 0
-        for attribute in self.data.attributes:
-            informed[attribute.items] = True
-        known = (user >= 0) & (item >= 0)
-        return known & (rows.user_counts()[user] > 0) & informed[item]
+        return answers.knows(self.data, users, items)
 
     def recommend(
         self, users: Any = None, n: int = 10, mode: str = "observed"
     ) -> pd.DataFrame:
         """Columns user, rank, item, score: the best unseen items. All by default."""
-        _require_count(n)
-        data, scorer = self.data, self.scorer(mode)
-        ids = data.user_ids if users is None else pd.unique(as_ids(users))
-        index = data.user_ids.get_indexer(ids)
-        known = np.sort(index[index >= 0])
-        lists = rank(scorer, known, data.seen_matrix, n, self.origin.seed)
-        lists = lists._replace(scores=scorer.link.predictions(lists.scores))
-        if strangers := len(index) - len(known):
-            warn_of_fallback(f"{strangers:,} of {len(index):,} users are unknown")
-            top = best_cells(stranger_scores(data)[None], np.zeros(1, int), n, seed=0)
-            lists = join([top._replace(rows=top.rows - 1), lists])
-        first, last = np.searchsorted(lists.rows, [index, index + 1])
-        rows = ranges(first, last - first)
-        return pd.DataFrame(
-            {
-                "user": pd.Index(ids, dtype="str").repeat(last - first),
-                "rank": lists.ranks[rows] + 1,
-                "item": data.item_ids[lists.columns[rows]],
-                "score": lists.scores[rows],
-            }
-        )
+        with self._scorers.lock:
+            scorer = self.scorer(mode)
+            return answers.recommend(self.data, scorer, users, n, self.origin.seed)
 
     def user_embeddings(self, users: Any = None) -> pd.DataFrame:
         """One row per user, indexed by ID. All by default."""
-        return _rows(self._embedded().users["e_u"], self.data.user_ids, users, "user")
+        return answers.embeddings(self.data, self.scorer(), "user", users)
 
     def item_embeddings(self, items: Any = None) -> pd.DataFrame:
         """One row per item, indexed by ID. All by default."""
-        return _rows(self._embedded().items["e_i"], self.data.item_ids, items, "item")
+        return answers.embeddings(self.data, self.scorer(), "item", items)
 
     def similar_items(self, item: Any, n: int = 10) -> pd.DataFrame:
         """Columns rank, item, similarity: by the cosine of the items' embeddings.
 
         Models without embeddings compare the sets of the items' users.
         """
-        _require_count(n)
-        index = require_known(self.data.item_ids, item, "item")[:1]
-        if self._has_embeddings():
-            vectors = self._embedded().items["e_i"].astype(np.float64)
-            overlap = vectors @ vectors[index[0]]
-            norms = np.linalg.norm(vectors, axis=1)
-        else:
-            users = self.data.seen_matrix
-            overlap = users.T @ users[:, index].toarray()[:, 0]
-            norms = np.sqrt(self.data.seen.item_counts())
-        cosines = overlap / np.maximum(norms * norms[index], 1e-30)
-        cosines[index] = -np.inf
-        top = best_cells(cosines[None], index, n, self.origin.seed)
-        items = self.data.item_ids[top.columns]
-        return pd.DataFrame(
-            {"rank": top.ranks + 1, "item": items, "similarity": top.scores}
-        )
+        return answers.similar(self.data, self.scorer(), item, n, self.origin.seed)
 
     def with_history(
         self,
@@ -110,40 +170,65 @@ class Recommender(NetworkWithIds):
         columns: Columns | None = None,
     ) -> Self:
         """A copy that also knows these ratings, without retraining."""
-        raise InputError(
-            f"{self.origin.model} is not inductive, so it cannot take a history. "
-            "Train again on all the ratings, or use sfrrg or f-eae."
-        )
+        return history.with_history(self, ratings, items, columns or Columns())
 
-    def with_rows(self, rows: Interactions) -> Self:
-        """As `with_history`, by index. Models that cannot use rows ignore them."""
-        return self
+    def encode(self, users: Any, items: Any) -> dict[str, Ints]:
+        """The network's inputs for these pairs, which must all be known."""
+        return keras_api.encode(self.data, users, items)
 
-    def _pairs(self, users: Any, items: Any) -> tuple[Ints, Ints]:
-        user = self.data.user_ids.get_indexer(as_ids(users))
-        item = self.data.item_ids.get_indexer(as_ids(items))
-        if len(user) != len(item) and 1 not in (len(user), len(item)):
-            raise InputError(
-                f"Got {len(user)} users and {len(item)} items. Give one item per user."
-            )
-        user, item = np.broadcast_arrays(user, item)
-        return user, item
+    # Keras' own.
 
-    def _has_embeddings(self) -> bool:
-        return len(self.outputs_of("e_u", "e_i")) == 2
+    def predict(self, x: Any, *args: Any, **kwargs: Any) -> Any:
+        """As in Keras; `x` may also have columns of raw user and item IDs."""
+        return super().predict(keras_api.inputs(self, x), *args, **kwargs)
 
-    def _embedded(self) -> EmbeddingScorer:
-        scorer = self.scorer()
-        if not (self._has_embeddings() and isinstance(scorer, EmbeddingScorer)):
-            raise InputError(f"This {self.origin.model} model has no embeddings.")
-        return scorer
+    def fit(self, x: Any = None, y: Any = None, *args: Any, **kwargs: Any) -> Any:
+        """As in Keras. Unless you compile it, a model continues its own objective."""
+        return keras_api.fit(self, super().fit, x, y, *args, **kwargs)
 
+    def evaluate(self, x: Any = None, y: Any = None, *args: Any, **kwargs: Any) -> Any:
+        """The Keras loss, with raw IDs allowed."""
+        keras_api.compile_if_needed(self)
+        return super().evaluate(*keras_api.examples(self, x, y), *args, **kwargs)
 
-def _require_count(n: int) -> None:
-    if not isinstance(n, int | np.integer) or n < 1:
-        raise InputError(f"n is {n!r}. Ask for a whole number of items, 1 or more.")
+    def save(self, filepath: str | Path, overwrite: bool = True, **kwargs: Any) -> None:
+        """As in Keras, but only as `.keras`; a failed save harms no earlier file."""
+        with archive.target(Path(filepath), overwrite) as scratch:
+            super().save(scratch, **kwargs)
 
+    def export(self, filepath: str | Path, *args: Any, **kwargs: Any) -> None:
+        """A SavedModel whose `serve(user, item)` takes IDs as text.
 
-def _rows(table: Floats, ids: pd.Index, wanted: Any, kind: str) -> pd.DataFrame:
-    index = np.arange(len(ids)) if wanted is None else require_known(ids, wanted, kind)
-    return pd.DataFrame(table[index], ids[index].rename(kind))
+        With further arguments this is Keras' own `export`, on indices.
+        """
+        if args or kwargs.keys() - {"verbose"}:
+            super().export(filepath, *args, **kwargs)
+        else:
+            from common.models.serving import export_saved_model  # Needs TensorFlow.
+
+            export_saved_model(self, Path(filepath))
+
+    def set_weights(self, weights: list[Floats]) -> None:
+        super().set_weights(weights)
+        self._scorers = ScorerCache(self)  # Constants may have changed too.
+
+    def load_weights(self, *args: Any, **kwargs: Any) -> None:
+        super().load_weights(*args, **kwargs)
+        self._scorers = ScorerCache(self)
+
+    def get_config(self) -> dict[str, Any]:
+        return super().get_config() | {"recommender": archive.description(self)}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> Self:
+        layers = {key: value for key, value in config.items() if key != "recommender"}
+        build = partial(super().from_config, layers, custom_objects)
+        return archive.rebuilt(build, config["recommender"])
+
+    def save_assets(self, dir_path: str) -> None:
+        if dir_path:
+            archive.save_data(self.data, Path(dir_path))
+
+    def load_assets(self, dir_path: str) -> None:
+        if dir_path and (Path(dir_path) / "data.json").exists():
+            self._data = archive.load_data(Path(dir_path))

@@ -1,79 +1,88 @@
 """Three ways to get many scores out of a network, each cheaper than `predict`."""
 
-from abc import ABC, abstractmethod
+import threading
 from collections.abc import Callable
+from functools import partial
 
+import keras
 import numpy as np
-import scipy.sparse as sp
 from keras import ops
 
-from common.arrays import Floats, Ints, Tensor
-from common.evaluation.ranking import blocks, span
-from common.nn.backend import accelerators, compiled
-from common.nn.link import Link
+from common import nn
+from common.arrays import Floats, Ints, Tensor, blocks, span
+from common.errors import InputError
+from common.evaluation.scorer import PAIRS_AT_ONCE, Scorer
 
-type Parts = dict[str, Tensor]
-"""Outputs of the user side and the item side, by layer name."""
-type Cross = Callable[[Parts, Parts], Tensor]
-"""From some users' parts and some items', the raw scores: (users, items)."""
-
-PAIRS_AT_ONCE = 32_768
-USERS_AT_ONCE = 16
+USERS_AT_ONCE, WHOLE_RUNS_AT_ONCE = 16, 64
 
 
-class Scorer(ABC):
-    """Scores by index. `refresh` must follow every change of the weights."""
+class ScorerCache:
+    """A model's scorers, kept in step with its weights. Keras does not save it."""
 
-    def __init__(self, link: Link, item_count: int) -> None:
-        self.link, self.item_count = link, item_count
+    def __init__(self, model: keras.Model) -> None:
+        self.model, self.lock = model, threading.RLock()
+        self._scorers: dict[str, NetworkScorer] = {}
+        self._checksums: dict[str, bytes] = {}
+        # The constants are too large to reread.
+        weights = [w for w in model.weights if not hasattr(w, "constant")]
+        sums = (lambda: [ops.sum(w, 0) for w in weights]) if weights else None
+        self._sums = nn.compiled(sums) if sums else list
 
-    def refresh(self) -> None:  # noqa: B027 - only scorers with tables need it
-        pass
+    def current(self, mode: str) -> Scorer:
+        with self.lock:
+            checksum = b"".join(np.asarray(x).tobytes() for x in self._sums())
+            if mode not in self._scorers:
+                self._scorers[mode] = self._new(mode)
+            if self._checksums.get(mode) != checksum:
+                self._scorers[mode].refresh()
+                self._checksums[mode] = checksum
+            return self._scorers[mode]
 
-    @abstractmethod
-    def pairs(self, users: Ints, items: Ints) -> Floats:
-        """Raw scores of a bounded number of pairs."""
-
-    def grid(self, users: Ints) -> Floats:
-        items = np.tile(np.arange(self.item_count, dtype=np.int32), len(users))
-        raw = self.raw(np.repeat(users, self.item_count), items)
-        return raw.reshape(len(users), self.item_count)
-
-    def raw(self, users: Ints, items: Ints) -> Floats:
-        raw = np.empty(len(users), np.float32)
-        for start in range(0, len(users), PAIRS_AT_ONCE):
-            part = slice(start, start + PAIRS_AT_ONCE)
-            raw[part] = self.pairs(users[part], items[part])
-        return raw
-
-    def predict(self, users: Ints, items: Ints) -> Floats:
-        return self.link.predictions(self.raw(users, items))
+    def _new(self, mode: str) -> NetworkScorer:
+        model, network = self.model, self.model.network
+        if mode not in (modes := model.modes(model.settings)):
+            raise InputError(
+                f"This {model.origin.model} model has no prediction mode {mode!r}. "
+                f"Choices: {', '.join(modes)}."
+            )
+        if network.user.present():
+            return SideScorer(network, model.data.shape, model.head(mode))
+        kind = PairScorer if network.row is None else RowScorer
+        return kind(network, model.data.shape)
 
 
-class PairScorer(Scorer):
+class NetworkScorer(Scorer):
+    def __init__(self, network: nn.Network, shape: tuple[int, int]) -> None:
+        super().__init__(shape[1])
+        self.link, self.scale, self.shape = network.link, network.link.scale, shape
+
+    def refresh(self) -> None:
+        """It must follow every change of the weights."""
+
+    def linked(self, raw: Floats) -> Floats:
+        return self.link.predictions(raw)
+
+
+class PairScorer(NetworkScorer):
     """For networks that must see each pair: they run in batches of one size."""
 
-    def __init__(
-        self, link: Link, item_count: int, network: Callable[..., Tensor], batch: int
-    ) -> None:
-        super().__init__(link, item_count)
-        self._network, self._batch = compiled(network, xla=True), batch
+    def __init__(self, network: nn.Network, shape: tuple[int, int]) -> None:
+        super().__init__(network, shape)
+        self._network = nn.compiled(network.up_to(network.raw), xla=True)
 
     def pairs(self, users: Ints, items: Ints) -> Floats:
-        padded = (-(-len(users) // self._batch), self._batch)
+        padded = (-(-len(users) // WHOLE_RUNS_AT_ONCE), WHOLE_RUNS_AT_ONCE)
         batches = (np.resize(x.astype(np.int32), padded) for x in (users, items))
         raw = [self._network(*batch) for batch in zip(*batches, strict=True)]
         return ops.convert_to_numpy(ops.concatenate(raw))[: len(users), 0]
 
 
-class RowScorer(Scorer):
+class RowScorer(NetworkScorer):
     """For networks that score all items of a user at once."""
 
-    def __init__(
-        self, link: Link, item_count: int, rows: Callable[[Tensor], Tensor]
-    ) -> None:
-        super().__init__(link, item_count)
-        self._rows = compiled(rows)
+    def __init__(self, network: nn.Network, shape: tuple[int, int]) -> None:
+        super().__init__(network, shape)
+        self._rows = nn.compiled(nn.between([network.pair.user], network.row))
 
     def grid(self, users: Ints) -> Floats:
         return np.array(self._rows(users.astype(np.int32)))
@@ -91,61 +100,49 @@ class RowScorer(Scorer):
         return raw
 
 
-class EmbeddingScorer(Scorer):
-    """For networks with a user side and an item side: each runs once.
-
-    If `head` is bilinear, `factors` gives U and V with raw = U Vᵀ.
-    """
-
-    sparse_term: Callable[[Ints], sp.csr_array] | None = None
-    """For some users and all items, what `head` adds to U Vᵀ."""
+class SideScorer(NetworkScorer):
+    """For networks with a user side and an item side: each runs once."""
 
     def __init__(
-        self,
-        link: Link,
-        item_count: int,
-        encode: Callable[[], tuple[Parts, Parts]],
-        head: Callable[[Parts], Tensor],
-        cross: Cross,
-        factors: Callable[[Parts], tuple[Tensor, Tensor]] | None,
+        self, network: nn.Network, shape: tuple[int, int], head: nn.Head
     ) -> None:
-        super().__init__(link, item_count)
-        self._encode, self._factorise = encode, factors
-        self._head, self._cross = compiled(head), cross
+        super().__init__(network, shape)
+        self._sides, self.head = network.sides(), head
+        self._pairs = nn.compiled(head.pairs)
+        self._grid = head.grid or nn.compiled(partial(_every_pair, head.pairs), True)
 
     def refresh(self) -> None:
-        users, items = self._encode()
-        factors = self._factorise(users | items) if self._factorise else ()
+        sides = self._sides(*(np.arange(size, dtype=np.int32) for size in self.shape))
+        factors = self.head.factors(*sides) if self.head.factors else ()
         self.factors = [ops.convert_to_numpy(factor) for factor in factors]
-        self.users, self.items = (
-            {name: ops.convert_to_numpy(table) for name, table in side.items()}
-            for side in (users, items)
-        )
-        self._chunks: dict[int, list[Parts]] = {}
+        self.users, self.items = (side.map(ops.convert_to_numpy) for side in sides)
+        if self.users.vector is not None:
+            self.vectors = self.users.vector, self.items.vector
+        self._chunks: dict[int, list[nn.Side]] = {}
 
     def pairs(self, users: Ints, items: Ints) -> Floats:
-        if self.factors and not self.sparse_term:
+        if self.factors and not self.head.sparse_term:
             return np.einsum("nd,nd->n", self.factors[0][users], self.factors[1][items])
-        parts = _take(self.users, users) | _take(self.items, items)
-        return ops.convert_to_numpy(self._head(parts))[:, 0]
+        raw = self._pairs(_take(self.users, users), _take(self.items, items))
+        return ops.convert_to_numpy(raw)[:, 0]
 
     def grid(self, users: Ints) -> Floats:
         if self.factors:
             grid = self.factors[0][users] @ self.factors[1].T
-            if self.sparse_term:
-                grid += self.sparse_term(users).toarray()
+            if self.head.sparse_term:
+                grid += self.head.sparse_term(users).toarray()
             return grid
         # Blocks of two fixed shapes compile twice, and fit in the processor's cache.
         lines = 1 if len(users) < USERS_AT_ONCE else USERS_AT_ONCE
-        pairs = PAIRS_AT_ONCE * (36 if accelerators() else 2)
+        pairs = PAIRS_AT_ONCE * (36 if nn.accelerators() else 2)
         chunks, rows = self._item_chunks(pairs // lines), []
         for block in np.resize(users, (-(-len(users) // lines), lines)):
-            parts = _take(self.users, block)
-            row = ops.concatenate([self._cross(parts, c) for c in chunks], axis=1)
+            side = _take(self.users, block)
+            row = ops.concatenate([self._grid(side, c) for c in chunks], axis=1)
             rows.append(ops.convert_to_numpy(row)[:, : self.item_count])
         return np.concatenate(rows)[: len(users)]
 
-    def _item_chunks(self, most: int) -> list[Parts]:
+    def _item_chunks(self, most: int) -> list[nn.Side]:
         if most not in self._chunks:
             count = -(-self.item_count // most)
             shape = (count, -(-self.item_count // count))
@@ -154,15 +151,12 @@ class EmbeddingScorer(Scorer):
         return self._chunks[most]
 
 
-def every_pair(head: Callable[[Parts], Tensor]) -> Cross:
-    def cross(users: Parts, items: Parts) -> Tensor:
-        lines, columns = (next(iter(x.values())).shape[0] for x in (users, items))
-        parts = {k: ops.repeat(v, columns, axis=0) for k, v in users.items()}
-        parts |= {k: ops.tile(v, (lines, 1)) for k, v in items.items()}
-        return ops.reshape(head(parts), (lines, columns))
-
-    return compiled(cross, xla=True)
+def _every_pair(head: Callable[..., Tensor], users: nn.Side, items: nn.Side) -> Tensor:
+    lines, columns = (side.present()[0].shape[0] for side in (users, items))
+    users = users.map(lambda x: ops.repeat(x, columns, axis=0))
+    items = items.map(lambda x: ops.tile(x, (lines, 1)))
+    return ops.reshape(head(users, items), (lines, columns))
 
 
-def _take(tables: Parts, index: Ints) -> Parts:
-    return {name: ops.convert_to_tensor(table[index]) for name, table in tables.items()}
+def _take(side: nn.Side, index: Ints) -> nn.Side:
+    return side.map(lambda table: ops.convert_to_tensor(table[index]))

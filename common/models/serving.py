@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+import keras
 import numpy as np
 import pandas as pd
 import tensorflow as tf
@@ -10,11 +11,10 @@ import tensorflow as tf
 from common.arrays import Tensor
 from common.errors import InputError
 from common.models.fallback import fallback
-from common.models.network import ITEM, USER, Network
-from common.models.scorers import EmbeddingScorer, Parts
+from common.models.scorers import SideScorer
 
 
-def export_saved_model(model: Network, folder: Path) -> None:
+def export_saved_model(model: keras.Model, folder: Path) -> None:
     """`serve(user, item)` gives `prediction` and `known`, each (batch,)."""
     occupied = folder.is_file() or any(folder.glob("*"))
     if occupied and not (folder / "saved_model.pb").exists():
@@ -27,25 +27,23 @@ def export_saved_model(model: Network, folder: Path) -> None:
     # A last entry serves index -1, so each table also covers "both unknown".
     by_item = fallback(data, scorer, np.full(len(items) + 1, -1), np.append(items, -1))
     by_user = fallback(data, scorer, users, np.full(len(users), -1))
-    network = (
-        _on_tables(model, scorer, module)
-        if isinstance(scorer, EmbeddingScorer)
-        else model
-    )
+    raw = model.network.up_to(model.network.raw)
+    if isinstance(scorer, SideScorer):
+        raw = _on_tables(scorer, module)
 
     @tf.function(
         input_signature=[tf.TensorSpec([None], tf.string)] * 2, autograph=False
     )
     def serve(user: Tensor, item: Tensor) -> dict[str, Tensor]:
         user, item = module.users.lookup(user), module.items.lookup(item)
-        indices = {USER: tf.maximum(user, 0), ITEM: tf.maximum(item, 0)}
+        indices = tf.maximum(user, 0), tf.maximum(item, 0)
         known = (user >= 0) & (item >= 0)
         instead = tf.where(
             user >= 0,
-            tf.gather(by_user.astype(np.float32), indices[USER]),
+            tf.gather(by_user.astype(np.float32), indices[0]),
             tf.gather(by_item.astype(np.float32), item % len(by_item)),
         )
-        prediction = tf.where(known, network(indices)[:, 0], instead)
+        prediction = tf.where(known, model.network.link(raw(*indices))[:, 0], instead)
         return {"prediction": prediction, "known": known}
 
     module.serve = serve
@@ -62,21 +60,11 @@ def _lookup(ids: pd.Index) -> Tensor:
     return tf.lookup.StaticHashTable(entries, default_value=-1)
 
 
-def _on_tables(
-    model: Network, scorer: EmbeddingScorer, module: tf.Module
-) -> Callable[[Parts], Tensor]:
-    """The model with its two sides precomputed, so a request skips the graphs."""
-    module.tables = {
-        index: {name: tf.Variable(table) for name, table in side.items()}
-        for index, side in ((USER, scorer.users), (ITEM, scorer.items))
-    }
-    head, link = model.head("observed"), model.get_layer("prediction")
-    return lambda indices: link(
-        head(
-            {
-                name: tf.gather(table, indices[index])
-                for index, side in module.tables.items()
-                for name, table in side.items()
-            }
-        )
+def _on_tables(scorer: SideScorer, module: tf.Module) -> Callable[..., Tensor]:
+    """The raw score with the two sides precomputed, so a request skips the graphs."""
+    users, items = (side.map(tf.Variable) for side in (scorer.users, scorer.items))
+    module.tables = [*users.present(), *items.present()]
+    return lambda user, item: scorer.head.pairs(
+        users.map(lambda table: tf.gather(table, user)),
+        items.map(lambda table: tf.gather(table, item)),
     )

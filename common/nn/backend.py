@@ -14,7 +14,8 @@ from keras import ops
 
 from common.arrays import Tensor
 
-ON_TENSORFLOW = keras.backend.backend() == "tensorflow"
+BACKEND = keras.backend.backend()
+ON_TENSORFLOW = BACKEND == "tensorflow"
 if ON_TENSORFLOW:
     import tensorflow as tf
 

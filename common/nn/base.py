@@ -10,6 +10,7 @@ import keras
 
 PACKAGE = "egci_sfrrg"
 register = keras.saving.register_keras_serializable(PACKAGE)
+SHARED_ARGUMENTS = ("name", "trainable", "activity_regularizer")
 _parts = ContextVar[dict[str | None, Any]]("parts")
 
 
@@ -28,7 +29,8 @@ class Layer(keras.layers.Layer):
             name: keras.saving.serialize_keras_object(getattr(self, name))
             for name in sorted(names - {"self", "args", "kwargs"})
         }
-        return {"name": self.name, "trainable": self.trainable} | own
+        shared = super().get_config()
+        return {k: shared[k] for k in SHARED_ARGUMENTS if k in shared} | own
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> Self:

@@ -9,7 +9,9 @@ from common.arrays import Tensor
 from common.memory import require_memory
 from common.nn.backend import sparse_dot
 from common.nn.base import Layer, l2_penalty, register
+from common.nn.link import Link
 from common.nn.matrix import Matrix, SparseTable
+from common.nn.network import Network, Pair, Side
 
 BYTES_PER_PARAMETER = 28  # Value, gradient, two moments, average, best, scratch.
 
@@ -199,11 +201,21 @@ class InnerProduct(Layer):
         return (None, 1)
 
 
-def bias_terms(
-    user: Tensor, item: Tensor, shape: tuple[int, int], l2: float
-) -> list[Tensor]:
+def of_rows(pair: Pair, scores: Tensor, link: Link) -> Network:
+    """The network whose `scores` are a user's for all items, (batch, items)."""
+    return Network(pair, Pick(name="score")([scores, pair.item]), link, row=scores)
+
+
+def of_inner_product(pair: Pair, user: Side, item: Side, link: Link) -> Network:
+    """The network that adds the biases to the vectors' inner product."""
+    biases = (side.bias for side in (user, item) if side.bias is not None)
+    raw = InnerProduct(name="score")([user.vector, item.vector, *biases])
+    return Network(pair, raw, link, user, item)
+
+
+def bias_terms(pair: Pair, shape: tuple[int, int], l2: float) -> list[Tensor]:
     """Trained offsets b_u and b_i, each (batch, 1)."""
     return [
-        Embedding(shape[0], 1, 0.0, l2, name="b_u")(user),
-        Embedding(shape[1], 1, 0.0, l2, name="b_i")(item),
+        Embedding(shape[0], 1, 0.0, l2, name="b_u")(pair.user),
+        Embedding(shape[1], 1, 0.0, l2, name="b_i")(pair.item),
     ]

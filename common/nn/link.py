@@ -7,6 +7,7 @@ from keras import ops
 from scipy.special import expit
 
 from common.arrays import Floats, Tensor
+from common.data import TrainingData
 from common.nn.base import Layer, register
 
 
@@ -32,8 +33,14 @@ class Link(Layer):
         self.low, self.high = low, high
 
     @classmethod
-    def for_ratings(cls, ratings: Floats, standardised: bool) -> Self:
-        """With `standardised`, raw scores are in deviations from the mean."""
+    def of(cls, data: TrainingData, standardised: bool, sigmoid: bool = False) -> Self:
+        """Ratings may be `standardised`, and top-N may have a `sigmoid`.
+
+        Standardised raw scores are in deviations from the mean.
+        """
+        if data.task == "topn":
+            return cls(sigmoid=sigmoid)
+        ratings = data.train.ratings
         low, high = float(ratings.min()), float(ratings.max())
         if not standardised:
             return cls(low=low, high=high)

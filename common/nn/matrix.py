@@ -132,7 +132,7 @@ def matrix_of(array: np.ndarray | sp.sparray, floats: str = "float32") -> Matrix
     """A constant in whichever layout multiplies faster. If dense, it holds `floats`."""
     dense = isinstance(array, np.ndarray)
     entries = np.count_nonzero(array) if dense else array.size
-    if not _dense_is_faster(entries, array.shape[0] * array.shape[1]):
+    if not _dense_is_faster(int(entries), array.shape[0] * array.shape[1]):
         return SparseTable.of(sp.csr_array(array))
     return Table.of(to_dense(array).astype(np.float32, copy=False), floats=floats)
 

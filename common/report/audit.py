@@ -29,7 +29,7 @@ def audit(lines: list[Line], contradicted: dict[tuple[str, ...], str]) -> list[B
     bounds = {
         (line.experiment, line.dataset, f"{line.model} {line.step}".strip(), reason)
         for line in pick(lines)
-        if (reason := line.runs[0]["unattainable"].get(line.metric))
+        if (reason := line.runs[0].unattainable.get(line.metric))
     }
     clashes = {(cell[1], text) for cell, text in contradicted.items()}
     blocks: list[Block] = []

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from common.config import BASELINE
 from common.experiments.lines import Line
-from common.papers import BASELINE
 from common.report.document import Entry, Table
 from common.report.outline import Claim, Selector
 from common.report.selection import pick, setup

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from common.config import BASELINE
 from common.experiments.lines import Line
-from common.papers import BASELINE
 from common.report.document import Entry, Table
 from common.report.selection import grouped, headline, method, pick
 from common.report.statistics import Comparison, against_the_best, compare, margin

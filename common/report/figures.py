@@ -5,9 +5,9 @@ from functools import partial
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from common.config import BASELINE
 from common.experiments.lines import Line
 from common.experiments.verdicts import BY_DISTANCE
-from common.papers import BASELINE
 from common.report.canvas import COLOURS, colour_of, picture
 from common.report.document import Picture
 from common.report.outline import Figure
@@ -140,7 +140,7 @@ def _draw_scatter(axes: Axes, lines: list[Line]) -> None:
 def _draw_curves(axes: Axes, lines: list[Line]) -> None:
     for line in lines:
         for run in line.runs:
-            checks = [c for c in run["outcome"].get("curve", ()) if "validation" in c]
+            checks = [c for c in run.outcome.curve if "validation" in c]
             points = (
                 [check[key] for check in checks] for key in ("epoch", "validation")
             )

@@ -1,23 +1,16 @@
 """What a paper's `report.toml` declares: its tables, figures and claims."""
 
 import tomllib
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
-
-from common.errors import InputError
+from common.config import Strict
+from common.experiments.facts import study_file
 
 type Selector = dict[str, str]
 """Attributes that a line must have, such as `model` and `step`."""
 
 
-class Declared(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class Layout(Declared):
+class Layout(Strict):
     experiment: str
     title: str
     metrics: list[str] = ["RMSE", "P@5"]
@@ -27,7 +20,7 @@ class Layout(Declared):
     """Whether it sets the paper's model against baselines, with improvements."""
 
 
-class Figure(Declared):
+class Figure(Strict):
     name: str
     caption: str
     kind: Literal["sweep", "rows"]
@@ -37,7 +30,7 @@ class Figure(Declared):
     """What names a row, where the row has it."""
 
 
-class Claim(Declared):
+class Claim(Strict):
     """In each case, `favourite` beats every row that differs from it by `rivals`."""
 
     name: str
@@ -47,7 +40,7 @@ class Claim(Declared):
     cases: list[Selector]
 
 
-class Outline(Declared):
+class Outline(Strict):
     title: str
     source: str
     tables: list[Layout]
@@ -58,13 +51,4 @@ class Outline(Declared):
 
 
 def outline_of(paper: str) -> Outline:
-    """Found without importing the paper's package, which would import Keras."""
-    spec = find_spec(paper) if paper.isidentifier() else None
-    path = (
-        Path(spec.origin).parent / "study/report.toml" if spec and spec.origin else None
-    )
-    if path is None or not path.is_file():
-        raise InputError(
-            f"Some records are of the paper {paper!r}, which is not installed."
-        )
-    return Outline(**tomllib.loads(path.read_text(encoding="utf-8")))
+    return Outline(**tomllib.loads(study_file(paper, "report.toml").read_text("utf-8")))

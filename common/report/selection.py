@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 
+from common.config import BASELINE
 from common.evaluation.metrics import HEADLINE
-from common.experiments.declarations import SEARCHED
 from common.experiments.lines import Line
-from common.papers import BASELINE
 
 CAP = "max_minutes"
 PRESETS = [BASELINE, "literal", "paper", "tuned"]
@@ -22,8 +21,8 @@ def shown_lines(lines: list[Line]) -> list[Line]:
 
 def setup(line: Line) -> str:
     """The preset, and the changes to it other than a cap on time."""
-    changes = (f"{k}={v}" for k, v in line.runs[0]["overrides"].items() if k != CAP)
-    return " ".join([line.preset, *[SEARCHED] * line.searched, *changes])
+    changes = (f"{k}={v}" for k, v in line.runs[0].overrides.items() if k != CAP)
+    return " ".join([line.preset, *["searched"] * line.searched, *changes])
 
 
 def method(line: Line) -> str:
@@ -69,12 +68,12 @@ def grouped[Key: Hashable](
 
 
 def _cap(line: Line) -> float:
-    return line.runs[0]["overrides"].get(CAP) or float("inf")
+    return line.runs[0].overrides.get(CAP) or float("inf")
 
 
 def row_order(line: Line) -> tuple:
     first = line.runs[0]
-    model, step = first.get("position", (0, 0))
+    model, step = first.position
     preset = PRESETS.index(line.preset)
     return model, bool(preset), line.model, preset, setup(line), step
 
@@ -83,7 +82,7 @@ def _with_distinct_datasets(lines: list[Line]) -> list[Line]:
     """Different data under one name get their fingerprints added to it."""
 
     def fingerprint(line: Line) -> str:
-        return line.runs[0]["outcome"]["fingerprint"]
+        return line.runs[0].outcome.fingerprint
 
     by_name = grouped(lines, lambda line: line.dataset)
     shared = {n for n, group in by_name.items() if len(grouped(group, fingerprint)) > 1}

@@ -107,5 +107,5 @@ def _paired(ours: Line, rival: Line) -> Comparison:
 
 
 def _groups(line: Line, seed: int) -> list[float]:
-    outcome = next(run["outcome"] for run in line.runs if run["seed"] == seed)
-    return outcome.get("groups", {}).get(line.mode, {}).get(line.metric, [])
+    outcome = next(run.outcome for run in line.runs if run.seed == seed)
+    return outcome.groups.get(line.mode, {}).get(line.metric, [])

@@ -1,6 +1,6 @@
 """What a report opens and ends with: counts of verdicts, and where runs ran."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from common.experiments.lines import Line
 from common.report.document import Entry, Table
@@ -35,15 +35,14 @@ def verdict_counts(lines: list[Line]) -> Table:
 
 def environments(lines: list[Line]) -> Table:
     """Each run counts once, however many tables show it."""
-    outcomes = {run["key"]: run["outcome"] for line in lines for run in line.runs}
-    runs, seconds = Counter[tuple[str, ...]](), Counter[tuple[str, ...]]()
+    outcomes = {run.key: run.outcome for line in lines for run in line.runs}
+    seconds: dict[tuple[str, ...], list[float]] = defaultdict(list)
     for outcome in outcomes.values():
-        versions = ", ".join(f"{k} {v}" for k, v in outcome["versions"].items())
-        key = outcome["device"], str(outcome.get("threads") or "all"), versions
-        runs[key] += 1
-        seconds[key] += outcome["seconds"]
+        versions = ", ".join(f"{k} {v}" for k, v in outcome.versions.items())
+        key = outcome.device, str(outcome.threads or "all"), versions
+        seconds[key].append(outcome.seconds)
     rows = [
-        [*map(Entry, key), Entry(str(count)), Entry(f"{seconds[key] / 60:.1f}")]
-        for key, count in sorted(runs.items())
+        [*map(Entry, key), Entry(str(len(runs))), Entry(f"{sum(runs) / 60:.1f}")]
+        for key, runs in sorted(seconds.items())
     ]
     return Table(["Device", "Threads", "Versions", "Runs", "Minutes"], rows, prose=[2])

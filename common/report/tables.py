@@ -6,9 +6,9 @@ from operator import attrgetter
 
 import numpy as np
 
+from common.config import BASELINE
 from common.experiments.lines import Line
 from common.experiments.verdicts import BY_DISTANCE
-from common.papers import BASELINE
 from common.report.audit import published_cell
 from common.report.document import Block, Command, Entry, Heading, Table
 from common.report.outline import Layout

@@ -27,4 +27,4 @@ def significance(test: Comparison) -> str:
 
 
 def is_truncated(*lines: Line) -> bool:
-    return any(run["outcome"].get("truncated") for line in lines for run in line.runs)
+    return any(run.outcome.truncated for line in lines for run in line.runs)

@@ -12,7 +12,7 @@ import keras
 import numpy as np
 
 from common.files import atomic_path
-from common.models.provenance import Course
+from common.training.course import Course
 from common.training.selection import Selection
 
 WORK_PER_SAVE = 10
@@ -22,23 +22,12 @@ log = logging.getLogger(__name__)
 
 class Checkpoints(keras.callbacks.Callback):
     def __init__(
-        self, path: Path, fingerprint: str, selection: Selection, trainer: keras.Model
+        self, path: Path, run: str, selection: Selection, variables: list[Any]
     ) -> None:
+        """`run` tells this run from others. `variables` are all that it changes."""
         super().__init__()
-        self.path, self.selection = path, selection
-        network = selection.network
-        constants = {id(weight) for weight in network.non_trainable_weights}
-        self._variables = [v for v in network.variables if id(v) not in constants]
-        self._variables += [*trainer.state, *trainer.optimizer.variables]
-        self._run = repr(
-            (
-                network.origin,
-                network.settings,
-                network.data.task,
-                fingerprint,
-                [variable.shape for variable in self._variables],
-            )
-        )
+        self.path, self.selection, self._variables = path, selection, variables
+        self._run = repr((run, [variable.shape for variable in variables]))
         self._next_save = 0.0
 
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
@@ -69,9 +58,7 @@ class Checkpoints(keras.callbacks.Callback):
             variable.assign(value)
         selection = self.selection
         selection.best_weights = arrays[len(self._variables) :]
-        selection.course, selection.seconds = (
-            Course(**state["course"]),
-            state["seconds"],
-        )
+        selection.course = Course(**state["course"])
+        selection.seconds = state["seconds"]
         selection.bar.clear()
         log.info("Resuming after epoch %d.", selection.course.epochs)

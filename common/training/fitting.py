@@ -1,16 +1,19 @@
 """Running an objective through Keras' `fit`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import count
 from typing import Any
 
 import keras
 import numpy as np
 
 from common.arrays import Tensor
-from common.models.network import Network
-from common.models.provenance import Course
-from common.nn.backend import ON_TENSORFLOW, feed
+from common.config import TrainingConfig
+from common.evaluation.checks import Check
+from common.nn import ON_TENSORFLOW
+from common.nn.backend import feed
 from common.training.checkpoints import Checkpoints
+from common.training.course import Course
 from common.training.objectives import Batch, Objective
 from common.training.optimizer import PenalisedAdam
 from common.training.selection import Selection
@@ -20,12 +23,12 @@ from common.training.session import Session
 class Trainer(keras.Model):
     """A compiled model whose output is an objective's loss on a network."""
 
-    def __init__(self, network: Network, objective: Objective) -> None:
+    def __init__(
+        self, network: keras.Model, objective: Objective, config: TrainingConfig
+    ) -> None:
         super().__init__()
         self.network, self.objective = network, objective
-        self.state = list(objective.state)
-        self.built = True
-        config = network.settings
+        self.state, self.built = list(objective.state), True
         rate = config.learning_rate
         if config.schedule == "cosine":
             steps = config.epochs * objective.steps
@@ -34,58 +37,75 @@ class Trainer(keras.Model):
         optimizer.build(self.trainable_weights)
         self.compile(
             optimizer,
-            jit_compile=objective.xla or not ON_TENSORFLOW,
+            jit_compile=(network.supports_jit and objective.xla) or not ON_TENSORFLOW,
             steps_per_execution=1 if ON_TENSORFLOW else objective.round,
         )
 
     def call(self, batch: Batch) -> Tensor:
-        return self.objective.loss(batch)
+        loss = self.objective.loss(batch)
+        # A layer's `losses` also hold its weights' penalties, which are Adam's job.
+        for layer in self.network.layers:
+            if not any(weight.regularizer for weight in layer.trainable_weights):
+                loss = sum(layer.losses, loss)
+        return loss
 
-    def compute_loss(
-        self, x: Any, y: Any, y_pred: Tensor, *_: Any, **__: Any
-    ) -> Tensor:
+    def compute_loss(self, x: Any, y: Any, y_pred: Tensor, *_: Any, **__: Any) -> Any:
         return y_pred
 
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        """Callbacks that save their model mean the network."""
+        self.network.save(*args, **kwargs)
 
-class Refresher(keras.callbacks.Callback):
-    def on_epoch_begin(self, epoch: int, logs: Any = None) -> None:
-        self.model.objective.refresh()
+    def save_weights(self, *args: Any, **kwargs: Any) -> None:
+        self.network.save_weights(*args, **kwargs)
 
+    def run(self, seed: int, first: int, callbacks: list[Any], **options: Any) -> Any:
+        """`fit`, from the epoch `first`."""
 
-def fit(network: Network, objective: Objective, session: Session) -> Course:
-    """Train `network` in place, and leave it with its best weights."""
-    with session.bar(None, network.settings.epochs * objective.steps, "step") as bar:
-        selection = Selection(network, objective.steps, bar)
-        _run(Trainer(network, objective), selection, session)
-    return selection.finish()
+        def batches() -> Iterator[tuple[Batch]]:
+            # Seeding by epoch makes a resumed run draw what the first one would have.
+            for epoch in count(first):
+                rng = np.random.default_rng([seed, 3, epoch])
+                yield from ((batch,) for batch in self.objective.batches(rng))
 
-
-def _run(trainer: Trainer, selection: Selection, session: Session) -> None:
-    network, objective = trainer.network, trainer.objective
-    callbacks: list[keras.callbacks.Callback] = [selection]
-    if objective.refresh:
-        callbacks.append(Refresher())
-    if session.checkpoint:
-        checkpoints = Checkpoints(
-            session.checkpoint, session.fingerprint, selection, trainer
-        )
-        checkpoints.restore()
-        callbacks.append(checkpoints)
-    first, last = selection.course.epochs, network.settings.epochs
-
-    def batches() -> Iterator[tuple[Batch]]:
-        # Seeding by epoch makes a resumed run draw what the first one would have.
-        for epoch in range(first, last + 1):
-            rng = np.random.default_rng([network.origin.seed, 3, epoch])
-            yield from ((batch,) for batch in objective.batches(rng))
-
-    if first < last and not selection.exhausted():
-        trainer.fit(
+        refresh = keras.callbacks.LambdaCallback(lambda *_: self.objective.refresh())
+        return self.fit(
             feed(batches()),
             initial_epoch=first,
-            epochs=last,
-            steps_per_epoch=objective.steps,
-            callbacks=callbacks,
+            steps_per_epoch=self.objective.steps,
+            callbacks=[refresh, *callbacks],
             shuffle=False,
-            verbose=0,
+            **options,
         )
+
+    def changing_variables(self) -> list[keras.Variable]:
+        constants = {id(weight) for weight in self.network.non_trainable_weights}
+        own = [v for v in self.network.variables if id(v) not in constants]
+        return [*own, *self.state, *self.optimizer.variables]
+
+
+def fit(
+    network: keras.Model,
+    objective: Objective,
+    check: Callable[[], Check],
+    config: TrainingConfig,
+    seed: int,
+    session: Session,
+) -> Course:
+    """Train `network` in place, and leave it with its best weights."""
+    trainer = Trainer(network, objective, config)
+    with session.bar(None, config.epochs * objective.steps, "step") as bar:
+        selection = Selection(network.trainable_weights, config, check, bar)
+        callbacks = [selection, *session.callbacks]
+        if session.checkpoint:
+            run, variables = (
+                repr((session.key, config, seed)),
+                trainer.changing_variables(),
+            )
+            saver = Checkpoints(session.checkpoint, run, selection, variables)
+            saver.restore()
+            callbacks.append(saver)
+        first = selection.course.epochs
+        if first < config.epochs and not selection.exhausted():
+            trainer.run(seed, first, callbacks, epochs=config.epochs, verbose=0)
+    return selection.finish()

@@ -2,20 +2,45 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import keras
 import numpy as np
 from keras import ops
 
 from common.arrays import Tensor
-from common.data.interactions import Interactions, Task
-from common.data.sampling import Negatives
+from common.data import Interactions, Negatives, Task, TrainingData
 from common.errors import InputError
 from common.memory import require_activations, require_memory
-from common.models.network import ITEM, USER, Network
+from common.nn import ITEM, USER, Network, inner_product_factors
 
 type Batch = dict[str, Tensor]
 TARGET = "target"
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """The rows to learn from."""
+
+    task: Task
+    rows: Interactions
+    seen: Interactions
+    """These rows, and any others that must not be drawn as negatives."""
+    batch_size: int
+
+    @classmethod
+    def of(cls, data: TrainingData, batch_size: int) -> Self:
+        return cls(data.task, data.train, data.train, batch_size)
+
+    def with_negatives(self) -> tuple[Negatives, Interactions]:
+        """A sampler, and the rows of the users who lack at least one item."""
+        sampler = Negatives(self.seen)
+        if not (rows := self.rows[sampler.available[self.rows.users] > 0]):
+            raise InputError(
+                "Every user has every item, so there is nothing to rank. Use --task "
+                "rating."
+            )
+        return sampler, rows
 
 
 @dataclass(frozen=True)
@@ -24,13 +49,13 @@ class Objective:
     batches: Callable[[np.random.Generator], Iterator[Batch]]
     """One epoch: `steps` batches of one shape."""
     loss: Callable[[Batch], Tensor]
-    """Without the weights' L2 penalties, which the optimiser adds."""
-    xla: bool = False
-    """Whether the whole step compiles; sparse products do not."""
-    refresh: Callable[[], None] | None = None
+    """Without the weights' L2 penalties and the terms that layers add."""
+    refresh: Callable[[], None] = lambda: None
     """Recomputes `state`, as an epoch begins."""
     state: Sequence[keras.Variable] = ()
     """Variables that the loss reads, and that are no part of the model."""
+    xla: bool = True
+    """Whether to compile the step, where the network allows it."""
     round: int = 1
     """A divisor of `steps`: so many steps belong together."""
 
@@ -40,7 +65,6 @@ def over_examples(
     batch_size: int,
     draw: Callable[[np.random.Generator], Batch],
     loss: Callable[[Batch], Tensor],
-    xla: bool = False,
 ) -> Objective:
     """Shuffled batches of the `count` examples that `draw` gives for an epoch.
 
@@ -54,18 +78,7 @@ def over_examples(
         for rows in np.resize(rng.permutation(count), (steps, size)):
             yield {name: column[rows] for name, column in examples.items()}
 
-    return Objective(steps, batches, loss, xla)
-
-
-def indices(batch: Batch) -> Batch:
-    return {USER: batch[USER], ITEM: batch[ITEM]}
-
-
-def rated_pairs(model: Network) -> Batch:
-    """The training rows, with ratings on the scale of the raw score."""
-    rows = model.data.train
-    targets = model.get_layer("prediction").raw(rows.ratings)
-    return {USER: rows.users, ITEM: rows.items, TARGET: targets}
+    return Objective(steps, batches, loss)
 
 
 def pair_loss(task: Task, raw: Tensor, targets: Tensor) -> Tensor:
@@ -76,27 +89,31 @@ def pair_loss(task: Task, raw: Tensor, targets: Tensor) -> Tensor:
 
 
 def pointwise(
-    model: Network,
-    batch_size: int,
-    negatives: int,
-    xla: bool = False,
-    network: Callable[..., Tensor] | None = None,
+    network: Network,
+    lesson: Lesson,
+    negatives: int = 0,
+    shortcut: Callable[..., Tensor] | None = None,
 ) -> Objective:
-    """`pair_loss` on single pairs. Negatives are drawn anew each epoch."""
-    scores, rows = network or model.raw_network(), model.data.train
-    width = sum(side.shape[-1] for side in model.outputs_of("e_u", "e_i").values())
-    require_activations(min(batch_size, len(rows) * (1 + negatives)), width, "pairs")
+    """`pair_loss` on single pairs. Negatives are drawn anew each epoch.
+
+    A `shortcut` stands in for the network, and must give the same raw scores.
+    """
+    scores, rows = shortcut or network.up_to(network.raw), lesson.rows
+    count = len(rows) * (1 + negatives)
+    vectors = (x.vector for x in (network.user, network.item) if x.vector is not None)
+    width = sum(vector.shape[-1] for vector in vectors)
+    require_activations(min(lesson.batch_size, count), width, "pairs")
 
     def loss(batch: Batch) -> Tensor:
-        raw = scores(indices(batch), training=True)[:, 0]
-        return pair_loss(model.data.task, raw, batch[TARGET])
+        raw = scores(batch[USER], batch[ITEM], training=True)[:, 0]
+        return pair_loss(lesson.task, raw, batch[TARGET])
 
-    if model.data.task == "rating":
-        examples = rated_pairs(model)
-        return over_examples(len(rows), batch_size, lambda _: examples, loss, xla)
+    if lesson.task == "rating":
+        targets = network.link.raw(rows.ratings)
+        examples = {USER: rows.users, ITEM: rows.items, TARGET: targets}
+        return over_examples(len(rows), lesson.batch_size, lambda _: examples, loss)
 
-    sampler, open_rows = _with_negatives(rows)
-    count = len(rows) * (1 + negatives)
+    sampler, open_rows = lesson.with_negatives()
     require_memory(
         48 * count, f"An epoch of {count:,} examples", "Set fewer negatives."
     )
@@ -108,41 +125,21 @@ def pointwise(
         items = np.concatenate([rows.items, sampler.draw(negative_users, rng)])
         return {USER: users, ITEM: items, TARGET: labels}
 
-    return over_examples(len(users), batch_size, draw, loss, xla)
+    return over_examples(len(users), lesson.batch_size, draw, loss)
 
 
-def pairwise(
-    model: Network, batch_size: int, l2: float = 0.0, xla: bool = False
-) -> Objective:
-    """BPR on a bilinear model: −log σ(positive − negative), `l2` on each triple."""
-    sampler, rows = _with_negatives(model.data.train)
-    sides = keras.Model(model.input, model.outputs_of("e_u", "e_i", "b_i"))
+def pairwise(network: Network, lesson: Lesson) -> Objective:
+    """BPR on an inner product: −log σ(positive − negative)."""
+    (sampler, rows), sides = lesson.with_negatives(), network.sides()
 
     def draw(rng: np.random.Generator) -> Batch:
-        return {
-            USER: rows.users,
-            ITEM: rows.items,
-            "other": sampler.draw(rows.users, rng),
-        }
+        others = sampler.draw(rows.users, rng)
+        return {USER: rows.users, ITEM: rows.items, "other": others}
 
     def loss(batch: Batch) -> Tensor:
         both = ops.concatenate([batch[ITEM], batch["other"]])
-        parts = sides({USER: batch[USER], ITEM: both}, training=True)
-        users, items = model.factors(parts, "observed")
+        users, items = inner_product_factors(*sides(batch[USER], both, training=True))
         liked, other = ops.split(items, 2)
-        total = ops.sum(ops.softplus(ops.sum(users * (other - liked), axis=1)))
-        if l2:
-            total += l2 * sum(ops.sum(ops.square(part)) for part in parts.values())
-        return total / min(batch_size, len(rows))
+        return ops.mean(ops.softplus(ops.sum(users * (other - liked), axis=1)))
 
-    return over_examples(len(rows), batch_size, draw, loss, xla)
-
-
-def _with_negatives(rows: Interactions) -> tuple[Negatives, Interactions]:
-    """A sampler, and the rows of the users who lack at least one item."""
-    sampler = Negatives(rows)
-    if not sampler.available.any():
-        raise InputError(
-            "Every user has every item, so there is nothing to rank. Use --task rating."
-        )
-    return sampler, rows[sampler.available[rows.users] > 0]
+    return over_examples(len(rows), lesson.batch_size, draw, loss)

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from typing import Any
 
 import keras
@@ -10,10 +11,8 @@ from tqdm import tqdm
 
 from common.config import TrainingConfig
 from common.errors import DivergedError
-from common.evaluation.protocols import validation_score
-from common.models.network import Network
-from common.models.provenance import Course
-from common.training.collapse import dead_units, no_progress
+from common.evaluation.checks import Check
+from common.training.course import Course
 
 REAL_GAIN = 0.001
 """The relative gain, late in a run, that counts as still improving."""
@@ -24,16 +23,20 @@ LOSS_FALL = 0.01
 class Selection(keras.callbacks.Callback):
     """Keeps the weights that did best on validation, or the last if there is none."""
 
-    def __init__(self, network: Network, steps: int, bar: tqdm) -> None:
+    def __init__(
+        self,
+        weights: list[keras.Variable],
+        config: TrainingConfig,
+        check: Callable[[], Check],
+        bar: tqdm,
+    ) -> None:
         super().__init__()
-        self.network, self.steps, self.bar = network, steps, bar
-        self.config: TrainingConfig = network.settings
-        self.course = Course(network.data.shape)
+        self.weights, self.config, self.check, self.bar = weights, config, check, bar
+        self.course, self.steps = Course(), bar.total // config.epochs
         self.best_weights: list[np.ndarray] = []
         self.seconds, self.out_of_time = 0.0, False
 
     def on_train_begin(self, logs: Any = None) -> None:
-        self.bar.update(self.course.epochs * self.steps)
         self._began = time.monotonic() - self.seconds
 
     def on_train_batch_end(self, batch: int, logs: Any = None) -> None:
@@ -53,7 +56,7 @@ class Selection(keras.callbacks.Callback):
         last = self.out_of_time or course.epochs == config.epochs
         if last or course.epochs % config.validate_every == 0:
             with self.model.optimizer.averaged_weights():
-                self._check(float(logs["loss"]))
+                self._validate(float(logs["loss"]))
         if self.exhausted():
             self.model.stop_training = True
 
@@ -64,21 +67,18 @@ class Selection(keras.callbacks.Callback):
 
     def finish(self) -> Course:
         """Put the best weights in the model, and judge how its training ended."""
-        for weight, best in zip(
-            self.network.trainable_weights, self.best_weights, strict=True
-        ):
+        for weight, best in zip(self.weights, self.best_weights, strict=True):
             weight.assign(best)
-        self.network.forget_scores()
-        course, capped = self.course, not self.exhausted()
-        scorer, data = self.network.scorer(), self.network.data
+        course, capped, check = self.course, not self.exhausted(), self.check()
         losses = [check["loss"] for check in course.curve]
         falling = losses[-1] < (1 - LOSS_FALL) * losses[(len(losses) - 1) // 2]
         # A run too short to use up its patience might still have come to something.
         cut_short = capped and len(losses) <= self.config.patience
-        stalled = no_progress(scorer, data, falling)
+        stalled = check.no_progress(falling)
         # The kept weights count, so units that died after a good epoch do no harm.
-        course.collapsed = dead_units(scorer, data) or ("" if cut_short else stalled)
-        if capped and not course.collapsed and (stalled or self._still_improving()):
+        course.collapsed = check.dead_units() or ("" if cut_short else stalled)
+        improving = stalled or _still_improving(self._scores(check))
+        if capped and not course.collapsed and improving:
             course.truncated = (
                 f"the cap of {self.config.max_minutes:g} minutes"
                 if self.out_of_time
@@ -86,32 +86,30 @@ class Selection(keras.callbacks.Callback):
             )
         return course
 
-    def _check(self, loss: float) -> None:
-        network, course = self.network, self.course
+    def _validate(self, loss: float) -> None:
+        course, check = self.course, self.check()
         entry, improved = {"epoch": course.epochs, "loss": loss}, True
-        if network.data.validation:
-            network.forget_scores()
-            score = validation_score(network.scorer(), network.data)
-            improved = score < min(self._scores(), default=math.inf)
-            entry["validation"] = abs(score)
-            course.collapsed = dead_units(network.scorer(), network.data)
+        if check.data.validation:
+            score = check.score()
+            improved = score < min(self._scores(check), default=math.inf)
+            entry["validation"], course.collapsed = abs(score), check.dead_units()
         course.curve.append(entry)
         self.bar.set_postfix(entry, refresh=False)
         if improved:
             course.best_epoch = course.epochs
-            self.best_weights = [weight.numpy() for weight in network.trainable_weights]
+            self.best_weights = [weight.numpy() for weight in self.weights]
 
-    def _scores(self) -> list[float]:
+    def _scores(self, check: Check) -> list[float]:
         """Past checks; lower is better."""
-        sign = 1 if self.network.data.task == "rating" else -1
+        sign = 1 if check.data.task == "rating" else -1
         return [sign * c["validation"] for c in self.course.curve if "validation" in c]
 
-    def _still_improving(self) -> bool:
-        """Whether the last tenth of the checks beat all before them."""
-        scores = self._scores()
-        if len(scores) < 2:
-            return bool(scores)
-        # One check is too few: it is noisy, and a cap cuts its interval short.
-        late = max(2, len(scores) // 10)
-        before = min(scores[:-late] or scores[:1])
-        return before - min(scores) > REAL_GAIN * abs(before)
+
+def _still_improving(scores: list[float]) -> bool:
+    """Whether the last tenth of the checks beat all before them."""
+    if len(scores) < 2:
+        return bool(scores)
+    # One check is too few: it is noisy, and a cap cuts its interval short.
+    late = max(2, len(scores) // 10)
+    before = min(scores[:-late] or scores[:1])
+    return before - min(scores) > REAL_GAIN * abs(before)

@@ -1,7 +1,7 @@
 """The circumstances of one training run, as opposed to the model's settings."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,10 +15,12 @@ class Session:
     progress: bool = False
     checkpoint: Path | None = None
     """Where an interrupted run leaves its state. It is removed by the caller."""
-    fingerprint: str = ""
-    """Of the data; a checkpoint from other data is not resumed."""
+    key: str = ""
+    """Of the run; the checkpoint of another is not resumed."""
     use_all_rows: bool = False
     """Whether directly solved models finish on training and validation rows."""
+    callbacks: Sequence[Any] = ()
+    """The user's own Keras callbacks."""
 
     def bar(self, steps: Iterable[Any] | None, total: int, unit: str) -> tqdm:
         """A progress bar on standard error, sparing when that is a file."""

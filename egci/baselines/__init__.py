@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from common.baselines import baseline_maker
+from common.models.baselines import baseline_maker
 from egci.baselines.adar import ADAR
 from egci.baselines.bpr_mf import BPRMF
 from egci.baselines.cfn import CFN, CFNWithSide

@@ -1,22 +1,19 @@
 """ADAR, a reconstruction from the abstract of "Attribute-aware deep attentive
 recommendation", Journal of Supercomputing, 2021."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import keras
 from keras import ops
 from pydantic import NonNegativeFloat, PositiveInt
 
+from common import nn
 from common.arrays import Tensor
 from common.config import Depth, Width
-from common.data.attributes import descriptive
-from common.data.dataset import TrainingData
-from common.graphs import scale_rows
-from common.nn.base import Layer, register
-from common.nn.layers import Embedding, RowEncoder, bias_terms
-from common.nn.matrix import SparseTable
-from common.training.objectives import Objective, pointwise
-from egci.baselines.gmf import GMFConfig, SigmoidRecommender
+from common.data import TrainingData, descriptive
+from common.models import Recommender
+from common.models.graphs import scale_rows
+from egci.baselines.gmf import GMFConfig
 from egci.model import interact, mlp
 
 
@@ -32,8 +29,8 @@ class ADARConfig(GMFConfig):
     mlp_width: Width = 32
 
 
-@register
-class Attend(Layer):
+@nn.register
+class Attend(nn.Layer):
     """Fields' vectors and their logits, in turn → the softmax-weighted sum."""
 
     def call(self, inputs: list[Tensor]) -> Tensor:
@@ -42,22 +39,15 @@ class Attend(Layer):
         return ops.sum(fields * weights, axis=1)
 
 
-@register
-class ADAR(SigmoidRecommender):
+@nn.register
+class ADAR(Recommender):
     """e_i = ID vector + Σ_f attention_f · mean vector of field f; then EGCI's head."""
 
     config_class = ADARConfig
-    uses_attributes = needs_attributes = True
+    uses_attributes = needs_attributes = sparse = True
 
     @classmethod
-    def wire(
-        cls,
-        config: ADARConfig,
-        data: TrainingData,
-        user: Tensor,
-        item: Tensor,
-        **given: Any,
-    ) -> Tensor:
+    def wire(cls, config: ADARConfig, data: TrainingData, pair: nn.Pair) -> nn.Network:
         (users, items), l2, width = data.shape, config.l2(data), config.width
         hidden = keras.layers.Dense(width, "tanh", name="attention_hidden")
         logit = keras.layers.Dense(1, use_bias=False, name="attention_logit")
@@ -66,23 +56,23 @@ class ADAR(SigmoidRecommender):
             descriptive(data.attributes)[: config.attributes]
         ):
             if (values := attribute.indicators(items)).nnz:
-                means = SparseTable.of(scale_rows(values))
-                field = RowEncoder(means, width, l2, name=f"field_{number}")(item)
+                means = nn.SparseTable.of(scale_rows(values))
+                field = nn.RowEncoder(means, width, l2, name=f"field_{number}")(
+                    pair.item
+                )
                 fields += [field, logit(hidden(field))]
-        identity = Embedding(items, width, 0.1, l2, name="item_ids")(item)
+        identity = nn.Embedding(items, width, 0.1, l2, name="item_ids")(pair.item)
         e_i = keras.layers.Add(name="e_i")([identity, Attend(name="attention")(fields)])
-        e_u = Embedding(users, width, 0.1, l2, name="e_u")(user)
+        e_u = nn.Embedding(users, width, 0.1, l2, name="e_u")(pair.user)
         y_hat = mlp(
             interact(e_u, e_i, None, "product"),
             config.mlp_depth,
             config.mlp_width,
             l2=0,
         )
-        if data.task == "topn":
-            return y_hat
-        return keras.layers.Add(name="with_biases")(
-            [y_hat, *bias_terms(user, item, data.shape, l2)]
-        )
-
-    def objective(self) -> Objective:
-        return pointwise(self, self.settings.batch_size, self.settings.negatives)
+        user, item = nn.Side(e_u), nn.Side(e_i)
+        if data.task == "rating":
+            b_u, b_i = nn.bias_terms(pair, data.shape, l2)
+            user, item = nn.Side(e_u, b_u), nn.Side(e_i, b_i)
+            y_hat = keras.layers.Add(name="with_biases")([y_hat, b_u, b_i])
+        return nn.Network(pair, y_hat, nn.Link.of(data, True, sigmoid=True), user, item)

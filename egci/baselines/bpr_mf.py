@@ -4,14 +4,12 @@ from typing import Any, ClassVar
 
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
-from common.arrays import Tensor
-from common.baselines import BatchedConfig
+from common import nn
 from common.config import Around, Share, Width
-from common.data.dataset import TrainingData
-from common.models.trained import TrainedRecommender
-from common.nn.base import register
-from common.nn.layers import Embedding, InnerProduct
-from common.training.objectives import Objective, pairwise
+from common.data import TrainingData
+from common.models import Recommender
+from common.models.baselines import BatchedConfig
+from common.training import Lesson, Objective, pairwise
 
 
 class BPRConfig(BatchedConfig):
@@ -26,30 +24,27 @@ class BPRConfig(BatchedConfig):
     """On the vectors of each sampled triple."""
 
 
-@register
-class BPRMF(TrainedRecommender):
+@nn.register
+class BPRMF(Recommender):
     """score = e_u · e_i + b_i, trained on −log σ(positive − negative)."""
 
     config_class = BPRConfig
     bilinear = True
 
     @classmethod
-    def wire(
-        cls,
-        config: BPRConfig,
-        data: TrainingData,
-        user: Tensor,
-        item: Tensor,
-        **given: Any,
-    ) -> Tensor:
-        users, items = data.shape
-        return InnerProduct(name="score")(
-            [
-                Embedding(users, config.width, name="e_u")(user),
-                Embedding(items, config.width, name="e_i")(item),
-                Embedding(items, 1, spread=0, name="b_i")(item),
-            ]
-        )
+    def wire(cls, config: BPRConfig, data: TrainingData, pair: nn.Pair) -> nn.Network:
+        def rows(name: str, count: int, units: int, spread: float, uses: int) -> Any:
+            # Keras takes the mean over a layer's rows, and a triple has two items.
+            penalty = nn.l2_penalty(uses * config.l2)
+            return nn.Embedding(
+                count, units, spread, activity_regularizer=penalty, name=name
+            )
 
-    def objective(self) -> Objective:
-        return pairwise(self, self.settings.batch_size, self.settings.l2, xla=True)
+        (users, items), width = data.shape, config.width
+        e_u = rows("e_u", users, width, 0.01, 1)(pair.user)
+        e_i = rows("e_i", items, width, 0.01, 2)(pair.item)
+        b_i = rows("b_i", items, 1, 0, 2)(pair.item)
+        return nn.of_inner_product(pair, nn.Side(e_u), nn.Side(e_i, b_i), nn.Link())
+
+    def objective(self, lesson: Lesson) -> Objective:
+        return pairwise(self.network, lesson)

@@ -1,21 +1,17 @@
 """GMF: He, Liao, Zhang, Nie, Hu and Chua, "Neural Collaborative Filtering", 2017."""
 
-from typing import Any, ClassVar
+from functools import partial
+from typing import ClassVar
 
 import keras
-from keras import ops
 from pydantic import NonNegativeFloat, PositiveInt
 
+from common import nn
 from common.arrays import Tensor
-from common.baselines import FactorConfig
 from common.config import Share, Width
-from common.data.dataset import TrainingData
-from common.models.network import with_biases
-from common.models.scorers import Parts
-from common.models.trained import TrainedRecommender
-from common.nn.base import register
-from common.nn.layers import Embedding
-from common.nn.link import Link
+from common.data import TrainingData
+from common.models import Recommender
+from common.models.baselines import FactorConfig
 
 
 class GMFConfig(FactorConfig):
@@ -29,11 +25,11 @@ class GMFConfig(FactorConfig):
 
 
 def embeddings(
-    prefix: str, width: int, l2: float, data: TrainingData, user: Tensor, item: Tensor
+    prefix: str, width: int, l2: float, data: TrainingData, pair: nn.Pair
 ) -> list[Tensor]:
     return [
-        Embedding(data.shape[0], width, l2=l2, name=f"{prefix}_u")(user),
-        Embedding(data.shape[1], width, l2=l2, name=f"{prefix}_i")(item),
+        nn.Embedding(data.shape[0], width, l2=l2, name=f"{prefix}_u")(pair.user),
+        nn.Embedding(data.shape[1], width, l2=l2, name=f"{prefix}_i")(pair.item),
     ]
 
 
@@ -41,37 +37,18 @@ def output_unit(x: Tensor) -> Tensor:
     return keras.layers.Dense(1, kernel_initializer="lecun_uniform", name="output")(x)
 
 
-class SigmoidRecommender(TrainedRecommender):
-    """For top-N it predicts a probability; for ratings, a number."""
-
-    @classmethod
-    def link(cls, config: Any, data: TrainingData) -> Link:
-        return Link(sigmoid=True) if data.task == "topn" else super().link(config, data)
-
-
-@register
-class GMF(SigmoidRecommender):
+@nn.register
+class GMF(Recommender):
     """σ(w · (e_u ⊙ e_i) + b)."""
 
     config_class = GMFConfig
-    bilinear = True
 
     @classmethod
-    def wire(
-        cls,
-        config: GMFConfig,
-        data: TrainingData,
-        user: Tensor,
-        item: Tensor,
-        **given: Any,
-    ) -> Tensor:
-        l2 = config.l2(data)
-        sides = embeddings("e", config.width, l2, data, user, item)
-        return output_unit(keras.layers.Multiply(name="product")(sides))
+    def wire(cls, config: GMFConfig, data: TrainingData, pair: nn.Pair) -> nn.Network:
+        vectors = embeddings("e", config.width, config.l2(data), data, pair)
+        raw = output_unit(keras.layers.Multiply(name="product")(vectors))
+        return nn.Network(pair, raw, nn.Link(sigmoid=True), *map(nn.Side, vectors))
 
-    def factors(self, parts: Parts, mode: str) -> tuple[Tensor, Tensor]:
-        output = self.get_layer("output")
-        offsets = ops.ones_like(parts["e_u"][:, :1]) * output.bias
-        return with_biases(
-            parts["e_u"] * output.kernel[:, 0], parts["e_i"], {"b_u": offsets}
-        )
+    def head(self, mode: str) -> nn.Head:
+        factors = partial(nn.weighted_product_factors, self.get_layer("output"))
+        return nn.Head(self.network.head(), factors)

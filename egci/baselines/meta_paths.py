@@ -4,11 +4,9 @@ import numpy as np
 import scipy.sparse as sp
 
 from common.arrays import Floats
-from common.data.attributes import descriptive
-from common.data.dataset import TrainingData
-from common.data.interactions import Interactions
+from common.data import Interactions, TrainingData, descriptive
 from common.data.levels import nearest_level, rating_levels
-from common.graphs import nearest, scale_rows
+from common.models.graphs import nearest, scale_rows
 
 LEVELS = 10
 

@@ -4,20 +4,17 @@ Denoising Auto-encoder", CIKM 2015."""
 from dataclasses import replace
 from typing import Any, ClassVar
 
-import keras
 import numpy as np
 from keras import ops
 from pydantic import NonNegativeFloat, PositiveFloat
 
+from common import nn
 from common.arrays import Floats, Tensor
-from common.baselines import FactorConfig
 from common.config import Around, Depth, Share, Width
-from common.data.dataset import TrainingData
-from common.models.trained import TrainedRecommender
-from common.nn.base import register
-from common.nn.layers import InnerProduct, bias_terms
-from common.training.objectives import Batch, Objective
-from egci.baselines.gmf import embeddings
+from common.data import TrainingData
+from common.models import Recommender
+from common.models.baselines import FactorConfig
+from common.training import Lesson, Objective
 from egci.baselines.side import item_side, user_side
 
 RIDGE = 1e-5
@@ -61,8 +58,35 @@ def tie(features: Floats, factors: Floats, config: MSDAConfig) -> tuple[Floats, 
     return projection, features @ mapping.astype(np.float32)
 
 
-@register
-class MSDACF(TrainedRecommender):
+@nn.register
+class Mismatch(nn.Layer):
+    """Passes the factors U on, and adds `weight` ‖U P − X W‖² to the loss."""
+
+    def __init__(self, features: nn.Table, weight: float, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.features, self.weight = features, weight
+
+    def build(self, input_shape: Any) -> None:
+        count, width = self.features.shape
+        self.projection = self.add_constant("P", (input_shape[-1], width))
+        self.mapped = self.add_constant("XW", (count, width))
+
+    def call(self, factors: Tensor) -> Tensor:
+        errors = ops.matmul(factors, self.projection) - self.mapped
+        self.add_loss(self.weight * ops.sum(ops.square(errors)))
+        return factors
+
+    def compute_output_shape(self, input_shape: Any) -> Any:
+        return input_shape
+
+    def solve(self, factors: Floats, config: MSDAConfig) -> None:
+        projection, mapped = tie(self.features.to_array(), factors, config)
+        self.projection.assign(projection.astype(np.float32))
+        self.mapped.assign(mapped)
+
+
+@nn.register
+class MSDACF(Recommender):
     """Matrix factorisation whose factors also predict denoised side features.
 
     Before each epoch the maps are solved for; the factors then take gradient steps.
@@ -73,50 +97,31 @@ class MSDACF(TrainedRecommender):
     uses_attributes = needs_attributes = True
 
     @classmethod
-    def wire(
-        cls,
-        config: MSDAConfig,
-        data: TrainingData,
-        user: Tensor,
-        item: Tensor,
-        **given: Any,
-    ) -> Tensor:
-        sides = embeddings("e", config.width, config.l2(data), data, user, item)
-        biases = bias_terms(user, item, data.shape, 5 / len(data.train))
-        return InnerProduct(name="score")([*sides, *biases])
-
-    def objective(self) -> Objective:
-        config, ratings = self.settings, super().objective()
-        items = item_side(self.data, config.side_width)
-        ties = []
-        for name, features in (("e_u", user_side(self.data, items)), ("e_i", items)):
+    def wire(cls, config: MSDAConfig, data: TrainingData, pair: nn.Pair) -> nn.Network:
+        items, sides = item_side(data, config.side_width), []
+        biases = nn.bias_terms(pair, data.shape, 5 / len(data.train))
+        for x, index, features, bias in zip(
+            "ui", pair, (user_side(data, items), items), biases, strict=True
+        ):
             for _ in range((config.layers - 1) // 2):
-                mapping = np.linalg.solve(
-                    *corrupted_moments(features, config.corruption)
-                )
-                features = np.tanh(features @ mapping).astype(np.float32)
-            shapes = ((config.width, features.shape[1]), features.shape)
-            state = [
-                keras.Variable("zeros", shape, "float32", trainable=False)
-                for shape in shapes
-            ]
-            ties.append((self.get_layer(name).rows, features, state))
+                moments = corrupted_moments(features, config.corruption)
+                features = np.tanh(features @ np.linalg.solve(*moments)).astype("f")
+            shape, weight = (
+                (len(features), config.width),
+                config.coupling / len(data.train),
+            )
+            table = nn.Embedding(
+                *shape, l2=config.l2(data), whole=True, name=f"all_{x}"
+            )
+            mismatch = Mismatch(nn.Table.of(features), weight, name=f"mismatch_{x}")
+            rows = nn.Rows(name=f"e_{x}")([mismatch(table(index)), index])
+            sides.append(nn.Side(rows, bias))
+        return nn.of_inner_product(pair, sides[0], sides[1], nn.Link.of(data, True))
 
+    def objective(self, lesson: Lesson) -> Objective:
         def solve_maps() -> None:
-            for factors, features, state in ties:
-                for variable, value in zip(
-                    state, tie(features, factors.numpy(), config), strict=True
-                ):
-                    variable.assign(value.astype(np.float32))
+            for layer in (x for x in self.layers if isinstance(x, Mismatch)):
+                table = self.get_layer(f"all_{layer.name[-1]}")
+                layer.solve(table.rows.numpy(), self.settings)
 
-        def loss(batch: Batch) -> Tensor:
-            mismatch = sum(
-                ops.sum(ops.square(ops.matmul(factors, projection) - mapped))
-                for factors, _, (projection, mapped) in ties
-            )
-            return ratings.loss(batch) + config.coupling * mismatch / len(
-                self.data.train
-            )
-
-        state = [variable for *_, variables in ties for variable in variables]
-        return replace(ratings, loss=loss, refresh=solve_maps, state=state)
+        return replace(super().objective(lesson), refresh=solve_maps)

@@ -1,16 +1,15 @@
 """NeuMF (He et al., 2017). With a linear output on ratings it is Table 4's NCF."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import keras
 from pydantic import NonNegativeFloat
 
-from common.arrays import Tensor
+from common import nn
 from common.config import Width, Widths
-from common.data.dataset import TrainingData
-from common.nn.base import register
-from common.nn.layers import Bias
-from egci.baselines.gmf import GMFConfig, SigmoidRecommender, embeddings, output_unit
+from common.data import TrainingData
+from common.models import Recommender
+from egci.baselines.gmf import GMFConfig, embeddings, output_unit
 
 
 class NeuMFConfig(GMFConfig):
@@ -23,36 +22,29 @@ class NeuMFConfig(GMFConfig):
     mlp_widths: Widths = (32, 16, 8)
 
 
-@register
-class NeuMF(SigmoidRecommender):
+@nn.register
+class NeuMF(Recommender):
     """One output unit on GMF's product and a ReLU tower with its own embeddings."""
 
     config_class = NeuMFConfig
-    user_outputs = ("e_u", "W_u")
-    item_outputs = ("e_i", "W_i")
 
     @classmethod
-    def wire(
-        cls,
-        config: NeuMFConfig,
-        data: TrainingData,
-        user: Tensor,
-        item: Tensor,
-        **given: Any,
-    ) -> Tensor:
+    def wire(cls, config: NeuMFConfig, data: TrainingData, pair: nn.Pair) -> nn.Network:
         l2, (first, *rest) = config.l2(data), config.mlp_widths
-        sides = embeddings("e", config.width, l2, data, user, item)
-        product = keras.layers.Multiply(name="product")(sides)
+        vectors = embeddings("e", config.width, l2, data, pair)
+        product = keras.layers.Multiply(name="product")(vectors)
         # A dense layer on a concatenation is a sum of two, each computed once per ID.
         halves = [
             keras.layers.Dense(first, use_bias=False, name=name)(x)
             for name, x in zip(
                 ("W_u", "W_i"),
-                embeddings("mlp", config.mlp_embedding, l2, data, user, item),
+                embeddings("mlp", config.mlp_embedding, l2, data, pair),
                 strict=True,
             )
         ]
-        x = Bias("relu", name="h_1")(keras.layers.Add(name="W")(halves))
+        x = nn.Bias("relu", name="h_1")(keras.layers.Add(name="W")(halves))
         for depth, width in enumerate(rest, 2):
             x = keras.layers.Dense(width, "relu", name=f"h_{depth}")(x)
-        return output_unit(keras.layers.Concatenate(name="both")([product, x]))
+        raw = output_unit(keras.layers.Concatenate(name="both")([product, x]))
+        sides = (nn.Side(e, others=[w]) for e, w in zip(vectors, halves, strict=True))
+        return nn.Network(pair, raw, nn.Link.of(data, True, sigmoid=True), *sides)

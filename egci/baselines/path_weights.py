@@ -4,10 +4,9 @@ import numpy as np
 import scipy.optimize
 import scipy.sparse as sp
 
-from common.arrays import Floats, Ints
-from common.data.interactions import Interactions
-from common.evaluation.ranking import blocks, span
-from common.graphs import scale_rows
+from common.arrays import Floats, Ints, blocks, span
+from common.data import Interactions
+from common.models.graphs import scale_rows
 
 
 def product_at(left: sp.csr_array, right: sp.csr_array, pairs: Interactions) -> Floats:

@@ -5,18 +5,17 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
+from common import nn
 from common.arrays import Floats
-from common.data.attributes import Attribute
-from common.data.dataset import TrainingData
-from common.graphs import scale_rows
-from common.nn.base import register
+from common.data import Attribute, TrainingData
+from common.models.graphs import scale_rows
 from egci.baselines.cfn import CFNConfig, CFNWithSide
 from egci.baselines.side import components, unit_scale, user_side
 
 TEXT_ATTRIBUTES = ("title", "name", "tags", "plot", "description")
 
 
-@register
+@nn.register
 class SemReDCF(CFNWithSide):
     """I-CFN++ whose side vector is the mean word vector of the item's text.
 

@@ -2,7 +2,7 @@
 Heterogeneous Information Networks", CIKM 2015."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any, ClassVar
 
 import keras
@@ -11,16 +11,12 @@ import scipy.sparse as sp
 from keras import ops
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
+from common import nn
 from common.arrays import Floats, Tensor
 from common.config import Around, Penalties
-from common.data.biases import Biases, fit_biases
-from common.data.dataset import TrainingData
-from common.data.interactions import Interactions
-from common.models.solved import PenaltyConfig, RowRecommender
-from common.nn.base import Layer, register
-from common.nn.layers import Pick
-from common.nn.link import Link
-from common.nn.matrix import SparseTable, Table
+from common.data import Interactions, TrainingData
+from common.data.biases import fit_biases
+from common.models import PenaltyConfig, SolvedRecommender, Wiring
 from egci.baselines.meta_paths import path_similarities
 from egci.baselines.path_weights import product_at, user_weights
 
@@ -41,16 +37,8 @@ class SemRecConfig(PenaltyConfig):
     """The most iterations in fitting the weights."""
 
 
-@dataclass(frozen=True)
-class Solution:
-    biases: Biases
-    similarities: list[sp.csr_array]
-    weights: Floats
-    """Users × paths."""
-
-
-@register
-class PathMeans(Layer):
+@nn.register
+class PathMeans(nn.Layer):
     """Σ_l w_ul · (similarity-weighted mean residual along path l), (batch, items).
 
     Input: the weights (batch, paths), then each path's similarities (batch, users).
@@ -58,9 +46,9 @@ class PathMeans(Layer):
 
     def __init__(
         self,
-        residuals: SparseTable,
-        rated: SparseTable,
-        offsets: Table,
+        residuals: nn.SparseTable,
+        rated: nn.SparseTable,
+        offsets: nn.Table,
         shrinkage: float,
         **kwargs: Any,
     ) -> None:
@@ -80,15 +68,15 @@ class PathMeans(Layer):
         return (None, self.offsets.shape[0])
 
 
-@register
-class SemRec(RowRecommender):
+@nn.register
+class SemRec(SolvedRecommender):
     """User-based prediction along several meta-paths, mixed by per-user weights."""
 
     config_class = SemRecConfig
-    uses_attributes = True
+    uses_attributes = sparse = True
 
     @classmethod
-    def solve(cls, config: SemRecConfig, data: TrainingData) -> Iterator[Solution]:
+    def solve(cls, config: SemRecConfig, data: TrainingData) -> Iterator[Wiring]:
         def similar(rows: Interactions) -> list[sp.csr_array]:
             return path_similarities(rows, data, config.attributes, config.neighbours)
 
@@ -105,39 +93,27 @@ class SemRec(RowRecommender):
             axis=1,
         )
         problem = (means / spread, biases.residuals(targets) / spread, targets.users)
-        similarities, biases = similar(data.train), fit_biases(data.train)
+        similarities = similar(data.train)
         for penalty in config.penalty:
             weights = user_weights(*problem, similarities, penalty, config.epochs)
-            yield Solution(biases, similarities, weights)
+            yield partial(_wire, config, data, similarities, weights)
 
-    @classmethod
-    def link(cls, config: Any, data: TrainingData) -> Link:
-        return Link.for_ratings(data.train.ratings, standardised=False)
 
-    @classmethod
-    def wire(
-        cls,
-        config: SemRecConfig,
-        data: TrainingData,
-        user: Tensor,
-        item: Tensor,
-        **given: Any,
-    ) -> Tensor:
-        solution, rows = given["solution"], data.train
-        biases = solution.biases
-        matrices = (rows.matrix(biases.residuals(rows)).T, rows.matrix().T)
-        residuals, rated = map(SparseTable.of, matrices)
-        tables = (residuals, rated, Table.of(biases.mean + biases.items))
-        means = PathMeans(*tables, config.shrinkage, name="path_means")(
-            [
-                Table.of(solution.weights, "path_weights")(user),
-                *(
-                    SparseTable.of(s, f"path_{n}")(user)
-                    for n, s in enumerate(solution.similarities)
-                ),
-            ]
-        )
-        offsets = Table.of(biases.users[:, None], "user_offsets")(user)
-        return Pick(name="score")(
-            [keras.layers.Add(name="scores")([means, offsets]), item]
-        )
+def _wire(
+    config: SemRecConfig,
+    data: TrainingData,
+    similarities: list[sp.csr_array],
+    weights: Floats,
+    pair: nn.Pair,
+) -> nn.Network:
+    rows, biases = data.train, fit_biases(data.train)
+    matrices = (rows.matrix(biases.residuals(rows)).T, rows.matrix().T)
+    residuals, rated = map(nn.SparseTable.of, matrices)
+    tables = (residuals, rated, nn.Table.of(biases.mean + biases.items))
+    paths = (nn.SparseTable.of(s, f"path_{n}") for n, s in enumerate(similarities))
+    means = PathMeans(*tables, config.shrinkage, name="path_means")(
+        [table(pair.user) for table in (nn.Table.of(weights, "path_weights"), *paths)]
+    )
+    offsets = nn.Table.of(biases.users[:, None], "user_offsets")(pair.user)
+    scores = keras.layers.Add(name="scores")([means, offsets])
+    return nn.of_rows(pair, scores, nn.Link.of(data, standardised=False))

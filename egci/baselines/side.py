@@ -5,9 +5,9 @@ import scipy.sparse as sp
 from sklearn.utils.extmath import randomized_svd
 
 from common.arrays import Floats
-from common.data.attributes import descriptive, multi_hot
-from common.data.dataset import TrainingData
-from common.graphs import scale_rows
+from common.data import TrainingData, descriptive
+from common.data.attributes import multi_hot
+from common.models.graphs import scale_rows
 
 
 def components(matrix: sp.csr_array, count: int) -> tuple[Floats, Floats]:

@@ -2,7 +2,8 @@
 
 import warnings
 from collections.abc import Iterator
-from typing import Annotated, Any, ClassVar
+from functools import partial
+from typing import Annotated, ClassVar
 
 import numpy as np
 import scipy.sparse as sp
@@ -11,14 +12,12 @@ from pydantic import Field, PositiveInt
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import enet_path
 
-from common.arrays import Floats, Ints, Tensor, ranges
+from common import nn
+from common.arrays import Floats, Ints, ranges
 from common.config import Around, Penalties
-from common.data.dataset import TrainingData
-from common.graphs import cosine, nearest
-from common.models.solved import PenaltyConfig, RowRecommender
-from common.nn.base import register
-from common.nn.layers import Pick, RowProduct
-from common.nn.matrix import SparseTable
+from common.data import TrainingData
+from common.models import PenaltyConfig, SolvedRecommender, Wiring
+from common.models.graphs import cosine, nearest
 
 
 class SLIMConfig(PenaltyConfig):
@@ -33,15 +32,16 @@ class SLIMConfig(PenaltyConfig):
     """The most sweeps of coordinate descent."""
 
 
-@register
-class SLIM(RowRecommender):
+@nn.register
+class SLIM(SolvedRecommender):
     """scores = X W. A column of W is a non-negative elastic net on other items."""
 
     config_class = SLIMConfig
+    sparse = True
 
     @classmethod
-    def solve(cls, config: SLIMConfig, data: TrainingData) -> Iterator[sp.csr_array]:
-        """Wᵀ for each penalty. One warm-started path per item serves them all."""
+    def solve(cls, config: SLIMConfig, data: TrainingData) -> Iterator[Wiring]:
+        """One warm-started path per item serves all the penalties."""
         columns = data.train.transposed().matrix()
         graph = nearest(columns, config.candidates, cosine)
         overlaps = _Overlaps(columns)
@@ -62,15 +62,12 @@ class SLIM(RowRecommender):
                 (values, graph.indices, graph.indptr), graph.shape, copy=True
             )
             matrix.eliminate_zeros()
-            yield matrix
+            yield partial(_wire, data.train.matrix(), matrix)
 
-    @classmethod
-    def wire(
-        cls, config: Any, data: TrainingData, user: Tensor, item: Tensor, **given: Any
-    ) -> Tensor:
-        rows = SparseTable.of(data.train.matrix(), "X")(user)
-        scores = RowProduct(SparseTable.of(given["solution"]), name="scores")(rows)
-        return Pick(name="score")([scores, item])
+
+def _wire(X: sp.csr_array, W_transposed: sp.csr_array, pair: nn.Pair) -> nn.Network:
+    product = nn.RowProduct(nn.SparseTable.of(W_transposed), name="scores")
+    return nn.of_rows(pair, product(nn.SparseTable.of(X, "X")(pair.user)), nn.Link())
 
 
 class _Overlaps:

@@ -3,19 +3,15 @@
 from typing import Any, Self
 
 import keras
-import numpy as np
-import scipy.sparse as sp
 
+from common import nn
 from common.arrays import Tensor
-from common.graphs import scale_rows
-from common.nn.base import Layer, register
-from common.nn.layers import sum_of_rows
-from common.nn.matrix import Matrix, SparseTable, Table, matrix_of
+from common.models.graphs import membership, scale_rows
 from egci.fast.factors import Factors
 
 
-@register
-class Adjacency(Layer):
+@nn.register
+class Adjacency(nn.Layer):
     """A X, for X of shape (nodes, n); given `nodes`, only those rows: (batch, n).
 
     A is the matrix of some `Factors`, plus I with `own_term`. With `all_rows`, rows are
@@ -24,11 +20,11 @@ class Adjacency(Layer):
 
     def __init__(
         self,
-        edges: Matrix,
-        spread: Matrix | None = None,
-        collect: Matrix | None = None,
-        groups: Table | None = None,
-        means: SparseTable | None = None,
+        edges: nn.Matrix,
+        spread: nn.Matrix | None = None,
+        collect: nn.Matrix | None = None,
+        groups: nn.Table | None = None,
+        means: nn.SparseTable | None = None,
         own_term: bool = False,
         all_rows: bool = False,
         **kwargs: Any,
@@ -42,14 +38,13 @@ class Adjacency(Layer):
     def of(
         cls, graph: Factors, name: str, floats: str = "float32", **options: Any
     ) -> Self:
-        parts: dict[str, Any] = {"edges": matrix_of(graph.edges, floats)}
+        parts: dict[str, Any] = {"edges": nn.matrix_of(graph.edges, floats)}
         if graph.spread is not None:
-            parts["spread"] = matrix_of(graph.spread)
-            parts["collect"] = matrix_of(graph.collect)
+            parts["spread"] = nn.matrix_of(graph.spread)
+            parts["collect"] = nn.matrix_of(graph.collect)
         if (groups := graph.groups) is not None:
-            cells = np.ones(len(groups)), (groups, np.arange(len(groups)))
-            parts["groups"] = Table.of(groups)
-            parts["means"] = SparseTable.of(scale_rows(sp.csr_array(cells)))
+            parts["groups"] = nn.Table.of(groups)
+            parts["means"] = nn.SparseTable.of(scale_rows(membership(groups)))
         return cls(**parts, **options, name=name)
 
     @property
@@ -71,16 +66,16 @@ class Adjacency(Layer):
     def completed(self, neighbour_term: Tensor, x: Tensor) -> Tensor:
         """A X, from the neighbour term of every group."""
         if self.groups is not None:
-            neighbour_term = sum_of_rows(neighbour_term, self.groups.values.value)
+            neighbour_term = nn.sum_of_rows(neighbour_term, self.groups.values.value)
         return neighbour_term + x if self.own_term else neighbour_term
 
     def call(self, x: Tensor, nodes: Tensor | None = None) -> Tensor:
         if nodes is None:
             return self.completed(self.neighbour_term(x), x)
         if self.all_rows:
-            return sum_of_rows(self.call(x), nodes)
+            return nn.sum_of_rows(self.call(x), nodes)
         product = self.neighbour_term(x, self.groups_of(nodes))
-        return product + sum_of_rows(x, nodes) if self.own_term else product
+        return product + nn.sum_of_rows(x, nodes) if self.own_term else product
 
     def compute_output_spec(self, x: Tensor, nodes: Tensor | None = None) -> Tensor:
         return keras.KerasTensor((None, x.shape[-1]))

@@ -7,8 +7,8 @@ import pandas as pd
 import scipy.sparse as sp
 
 from common.arrays import Floats, Ints
-from common.graphs import overlap_blocks, overlap_work
 from common.memory import require_memory
+from common.models.graphs import overlap_blocks, overlap_work
 from common.nn.matrix import SPARSE_COST
 
 

@@ -8,13 +8,23 @@ from collections.abc import Callable
 
 from keras import ops
 
+from common import nn
 from common.arrays import Tensor
-from common.models.network import Network
-from common.models.scorers import Cross, Parts
-from common.nn.backend import ON_TENSORFLOW, compiled
+from common.models import Recommender
 
 
-def shared_first_layer(model: Network, over_p: Callable[..., Tensor] | None) -> Cross:
+def linear_factors(
+    model: Recommender, p: float | None, user: nn.Side, item: nn.Side
+) -> tuple[Tensor, Tensor]:
+    """U and V with ŷ = U Vᵀ, for an MLP of one layer. Without `p`, it is p_i."""
+    if (scale := item.scale if p is None else p) is not None:
+        item = item._replace(vector=item.vector * scale)
+    return nn.weighted_product_factors(model.get_layer("y_hat"), user, item)
+
+
+def shared_first_layer(
+    model: Recommender, over_p: Callable[..., Tensor] | None
+) -> Callable[[nn.Side, nn.Side], Tensor]:
     """`over_p` turns ŷ as a function of p into Eq. 1. Without it, p is p_i."""
     names = [*(f"h_{n}" for n in range(1, model.settings.mlp_depth)), "y_hat"]
     first, *later = map(model.get_layer, names)
@@ -26,7 +36,7 @@ def shared_first_layer(model: Network, over_p: Callable[..., Tensor] | None) -> 
             return ops.matmul(e_i, of_items)[:, None] + ops.matmul(e_u, of_users)
         kernels = ops.transpose(e_u)[:, :, None] * first.kernel[:, None]
         kernels = ops.reshape(kernels, (e_u.shape[1], -1))
-        if ON_TENSORFLOW:  # Other backends would compile each number of units anew.
+        if nn.ON_TENSORFLOW:  # Other backends would compile each number of units anew.
             # ReLU leaves many units at zero for all these users, or all these items.
             live = ops.nonzero(ops.any(e_u != 0, 0) & ops.any(e_i != 0, 0))[0]
             e_i, kernels = ops.take(e_i, live, axis=1), ops.take(kernels, live, axis=0)
@@ -43,10 +53,10 @@ def shared_first_layer(model: Network, over_p: Callable[..., Tensor] | None) -> 
         return ops.transpose(over_p(y_hat) if over_p else y_hat(p_i[..., None]))
 
     # TensorFlow's own matrix product is the faster, and XLA's loops are.
-    multiply, finish = compiled(product), compiled(rest, xla=True)
+    multiply, finish = nn.compiled(product), nn.compiled(rest, xla=True)
 
-    def cross(users: Parts, items: Parts) -> Tensor:
-        p_i = items.get("p_i", ops.ones((1, 1)))
-        return finish(multiply(users["e_u"], items["e_i"]), p_i)
+    def grid(users: nn.Side, items: nn.Side) -> Tensor:
+        p_i = ops.ones((1, 1)) if items.scale is None else items.scale
+        return finish(multiply(users.vector, items.vector), p_i)
 
-    return cross
+    return grid

@@ -15,16 +15,18 @@ The user graph is always exact. It is the cheaper, and its terms change much fas
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import keras
 import numpy as np
 from keras import ops
 
+from common import nn
 from common.arrays import Tensor
-from common.models.network import ITEM, USER, Network
-from common.nn.layers import sum_of_rows
-from common.training.objectives import TARGET, Batch, Objective, pair_loss, pointwise
+from common.models import Recommender
+from common.nn import ITEM, USER
+from common.training import TARGET, Batch, Lesson, Objective, pointwise
+from common.training.objectives import pair_loss
 from egci.layers import GraphConvolution
 
 TURN = "turn"
@@ -43,13 +45,13 @@ class Tower:
         groups, f, own_terms, kept = graph.groups_of(nodes), None, [], []
         for layer in self.layers:
             x = layer.before(f)
-            own_terms.append(own := sum_of_rows(x, nodes))
+            own_terms.append(own := nn.sum_of_rows(x, nodes))
             if layer.one_hot:
                 term = graph.neighbour_term(x, groups)
                 f = layer.after(term + own)
             else:
                 of_all = graph.neighbour_term(x)
-                term = sum_of_rows(of_all, groups)
+                term = nn.sum_of_rows(of_all, groups)
                 f = layer.after(graph.completed(of_all, x))
             mean = self._step_mean(own)
             share = ops.divide_no_nan(
@@ -73,26 +75,28 @@ class Tower:
         return ops.reshape(means, (-1, x.shape[1]))
 
 
-def in_rounds(model: Network, length: int) -> Objective:
+def in_rounds(model: Recommender, lesson: Lesson, length: int) -> Objective:
     """Eqs. 10-11, in rounds of `length` steps. A batch holds its whole round."""
-    size = model.settings.batch_size
-    rounds = pointwise(model, length * size, model.settings.negatives)
+    size, network = lesson.batch_size, model.network
+    whole = replace(lesson, batch_size=length * size)
+    rounds = pointwise(network, whole, model.settings.negatives)
     layers = [x for x in model.layers if isinstance(x, GraphConvolution)]
     tower = Tower([x for x in layers if x.name.endswith("_i")], size)
     state = [
         keras.Variable("zeros", (length * size, 1 + x.width_at_a), trainable=False)
         for x in tower.layers
     ]
-    others = keras.Model(model.input, model.outputs_of("e_u", "p_i"))
-    head = model.head("observed")
+    popularity = [] if network.item.scale is None else [network.item.scale]
+    others, head = network.up_to([network.user.vector, *popularity]), network.head()
 
-    def loss_of(parts: Batch, e_i: Tensor, targets: Tensor) -> Tensor:
-        return pair_loss(model.data.task, head(parts | {"e_i": e_i})[:, 0], targets)
+    def loss_of(others: list[Tensor], e_i: Tensor, targets: Tensor) -> Tensor:
+        e_u, *p_i = others
+        raw = head(nn.Side(e_u), nn.Side(e_i, None, *p_i))
+        return pair_loss(lesson.task, raw[:, 0], targets)
 
     def graph_pass(batch: Batch) -> list[Tensor]:
         """Zero, with the gradient that the steps miss; and then what they keep."""
-        parts = others({key: batch[key] for key in (USER, ITEM)})
-        parts = {name: ops.stop_gradient(part) for name, part in parts.items()}
+        parts = list(map(ops.stop_gradient, others(batch[USER], batch[ITEM])))
         e_i, own, kept = tower.exact(batch[ITEM])
         exact = loss_of(parts, e_i, batch[TARGET])
         stepwise = loss_of(parts, tower.from_kept(own, kept), batch[TARGET])
@@ -112,7 +116,7 @@ def in_rounds(model: Network, length: int) -> Objective:
             for x in (batch[USER], batch[ITEM], batch[TARGET], *kept)
         )
         e_i = tower.from_kept(tower.layers[0].before(None, items), kept)
-        return zero + loss_of(others({USER: users, ITEM: items}), e_i, targets)
+        return zero + loss_of(others(users, items), e_i, targets)
 
     def batches(rng: np.random.Generator) -> Iterator[Batch]:
         for batch in rounds.batches(rng):

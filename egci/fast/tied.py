@@ -11,20 +11,20 @@ import numpy as np
 import scipy.sparse as sp
 from keras import ops
 
+from common import nn
 from common.arrays import Tensor
-from common.nn.matrix import Table, matrix_of
+from common.models.graphs import membership
 from egci.fast.factors import equal_rows
 
 
 def constant_features(features: sp.csr_array, tied: bool) -> dict[str, Any]:
     """F⁰ as the arguments of a first layer. If `tied`, equal columns are summed."""
     if not tied:
-        return {"features": matrix_of(features)}
+        return {"features": nn.matrix_of(features)}
     sets = equal_rows(features.T.tocsr())
-    cells = np.ones(len(sets), np.float32), (np.arange(len(sets)), sets)
     return {
-        "features": matrix_of(features @ sp.csr_array(cells)),
-        "copies": Table.of(np.bincount(sets).astype(np.float32)[:, None]),
+        "features": nn.matrix_of(features @ membership(sets).T),
+        "copies": nn.Table.of(np.bincount(sets).astype(np.float32)[:, None]),
     }
 
 
@@ -39,7 +39,7 @@ def start_tied(model: keras.Model) -> None:
 class TiedL2(keras.regularizers.Regularizer):
     """λ‖W‖² of the whole matrix, from its distinct rows."""
 
-    def __init__(self, factor: float, copies: Table) -> None:
+    def __init__(self, factor: float, copies: nn.Table) -> None:
         self.factor, self.copies = factor, copies
 
     @property

@@ -1,9 +1,10 @@
 """The experiments of the EGCI paper, and our test of its causal claim."""
 
+from functools import partial
 from pathlib import Path
 
-from common.config import Between, Settings
-from common.data.interactions import TASKS
+from common.config import Between, Settings, Winners
+from common.data import TASKS
 from common.experiments.declarations import Configure, Experiment, Search, Variant
 from egci.study.ladder import ladder
 from egci.study.readings import READINGS
@@ -52,18 +53,17 @@ CAUSAL = (
 
 SEARCH = Search(
     {"learning_rate": Between(1e-4, 5e-3), "l2": Between(1e-6, 1e-3)},
-    Path(__file__).with_name("searched.json"),
+    Winners(Path(__file__).with_name("searched.json")),
+)
+_main = partial(
+    Experiment, main=True, on_request=(Variant("searched", {}, "paper", SEARCH),)
 )
 
 EXPERIMENTS = (
-    Experiment("table4", ("rating",), HETREC, RATING_MODELS, main=True, search=SEARCH),
-    Experiment(
-        "table5", ("topn",), ("delicious",), TOPN_MODELS, main=True, search=SEARCH
-    ),
-    Experiment("table6", ("topn",), ("lastfm",), TOPN_MODELS, main=True, search=SEARCH),
-    Experiment(
-        "table7", ("topn",), ("movielens-2k",), TOPN_MODELS, main=True, search=SEARCH
-    ),
+    _main("table4", ("rating",), HETREC, RATING_MODELS),
+    _main("table5", ("topn",), ("delicious",), TOPN_MODELS),
+    _main("table6", ("topn",), ("lastfm",), TOPN_MODELS),
+    _main("table7", ("topn",), ("movielens-2k",), TOPN_MODELS),
     Experiment(
         "table8", ("topn",), HETREC, ("egci",), tuple(map(_attributes, (1, 2, 3)))
     ),

@@ -1,7 +1,7 @@
 """From `literal` through `paper` to `tuned`, one change a row."""
 
 from common.config import Settings
-from common.data.interactions import Task
+from common.data import Task
 from common.experiments.declarations import Configure, Variant
 
 # The optimiser comes first: at Table 3's batch sizes every later row would take hours.

@@ -1,11 +1,11 @@
 """The settings that take EGCI beyond its paper. At their defaults, none does."""
 
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, model_validator
 
 from common.config import Settings, Share, Space
-from egci.config import EGCIConfig
+from egci.config import EXACT, EGCIConfig
 
 
 class TunedConfig(EGCIConfig):
@@ -64,13 +64,6 @@ class TunedConfig(EGCIConfig):
     def of(cls, settings: Settings) -> Self:
         """Only the paper's towers have approximations, so extensions train exactly."""
         config = super().of(settings)
-        exact: dict[str, Any] = {"steps_per_pass": 1, "tied_columns": False}
-        return config.model_copy(update=exact) if config.extended else config
-
-    @property
-    def extended(self) -> bool:
-        changed = self.model_dump(exclude_defaults=True)
-        return bool(changed.keys() - EGCIConfig.model_fields.keys())
-
-    def of_the_paper(self) -> EGCIConfig:
-        return EGCIConfig.of(self.model_dump(include=set(EGCIConfig.model_fields)))
+        return (
+            config if config.narrowed(EGCIConfig) else config.model_copy(update=EXACT)
+        )

@@ -7,14 +7,14 @@ import keras
 import scipy.sparse as sp
 from keras import ops
 
+from common import nn
 from common.arrays import Ints, Tensor
-from common.graphs import scale_rows, strongest
-from common.nn.base import Layer, register
-from common.nn.matrix import SparseTable
+from common.models.graphs import scale_rows, strongest
+from egci.tuned.config import TunedConfig
 
 
-@register
-class ScoreFilter(Layer):
+@nn.register
+class ScoreFilter(nn.Layer):
     """`[user, item]` → (A_u R + R A_iᵀ)[user, item], (batch, 1).
 
     These are the first convolutions of Eqs. 2 and 5, without weights. They keep
@@ -23,17 +23,22 @@ class ScoreFilter(Layer):
     """
 
     def __init__(
-        self, users: SparseTable, items: SparseTable, pairs: SparseTable, **kwargs: Any
+        self,
+        users: nn.SparseTable,
+        items: nn.SparseTable,
+        pairs: nn.SparseTable,
+        **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.users, self.items, self.pairs = users, items, pairs
 
     @classmethod
     def of(
-        cls, pairs: sp.csr_array, similar: list[sp.csr_array], count: int, weight: float
+        cls, pairs: sp.csr_array, similar: list[sp.csr_array], config: TunedConfig
     ) -> Self:
+        weight, count = config.score_filter, config.filter_neighbours
         graphs = (weight * scale_rows(strongest(side, count)) for side in similar)
-        return cls(*map(SparseTable.of, (*graphs, pairs)), name="score_filter")
+        return cls(*map(nn.SparseTable.of, (*graphs, pairs)), name="score_filter")
 
     def call(self, inputs: list[Tensor], training: bool = False) -> Tensor:
         total = ops.zeros_like(inputs[0], "float32")

@@ -3,8 +3,8 @@
 import numpy as np
 import scipy.sparse as sp
 
-from common.data.dataset import TrainingData
-from common.graphs import cosine, nearest, scale_rows, strongest
+from common.data import TrainingData
+from common.models.graphs import cosine, nearest, scale_rows, strongest
 from egci.tuned.config import TunedConfig
 
 

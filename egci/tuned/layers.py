@@ -5,15 +5,14 @@ from typing import Any
 import keras
 from keras import ops
 
+from common import nn
 from common.arrays import Tensor
 from common.nn.backend import row_sums
-from common.nn.base import register
 from common.nn.layers import Projection
-from common.nn.matrix import SparseTable
 from egci.layers import GraphConvolution
 
 
-@register
+@nn.register
 class ProjectedConvolution(GraphConvolution):
     """act(A X + b), for an X = F⁰ W⁰ that earlier layers have summed over blocks."""
 
@@ -27,7 +26,7 @@ class ProjectedConvolution(GraphConvolution):
         return self.activate(x)
 
 
-@register
+@nn.register
 class Features(Projection):
     """F W⁰ for a constant F: (nodes, units).
 
@@ -39,18 +38,18 @@ class Features(Projection):
         return self.matrix.dot(ops.convert_to_tensor(self.kernel))
 
 
-@register
+@nn.register
 class RatingFeatures(Projection):
     """F W⁰ for rating vectors, of which a training step may see only a part.
 
     With `scaled`, each row is divided by the root of its number of visible entries.
     """
 
-    matrix: SparseTable
+    matrix: nn.SparseTable
 
     def __init__(
         self,
-        matrix: SparseTable,
+        matrix: nn.SparseTable,
         units: int,
         l2: float,
         scaled: bool,

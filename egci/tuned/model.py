@@ -1,19 +1,16 @@
 """EGCI with any of our extensions."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import keras
 
-from common.arrays import Tensor
+from common import nn
 from common.config import Settings
+from common.data import TrainingData
 from common.data.biases import fit_biases
-from common.data.dataset import TrainingData
-from common.models.provenance import Origin
-from common.models.scorers import Cross, EmbeddingScorer, Scorer, every_pair
-from common.nn.base import PACKAGE
-from common.nn.layers import bias_terms
-from common.nn.link import Link
-from common.training.objectives import Objective
+from common.training import Lesson, Objective
+from egci.config import EGCIConfig
 from egci.model import EGCI, interact, mlp, popularity_of
 from egci.tuned.config import TunedConfig
 from egci.tuned.filter import ScoreFilter
@@ -22,7 +19,7 @@ from egci.tuned.softmax import softmax_objective
 from egci.tuned.towers import tower
 
 
-@keras.saving.register_keras_serializable(PACKAGE, "EGCI")
+@keras.saving.register_keras_serializable(nn.PACKAGE, "EGCI")
 class TunedEGCI(EGCI):
     """Eqs. 2-9 with the same shapes, plus offsets and a score filter, each (batch, 1).
 
@@ -30,22 +27,15 @@ class TunedEGCI(EGCI):
     """
 
     config_class = TunedConfig
-    user_outputs = (*EGCI.user_outputs, "b_u", "filter_u")
-    item_outputs = (*EGCI.item_outputs, "b_i", "filter_i")
 
     @classmethod
-    def wire(
-        cls,
-        config: TunedConfig,
-        data: TrainingData,
-        user: Tensor,
-        item: Tensor,
-        **given: Any,
-    ) -> Tensor:
+    def wire(cls, config: TunedConfig, data: TrainingData, pair: nn.Pair) -> nn.Network:
         similar = similarities(config, data)
-        e_u = tower("u", config, data, similar[0], user, item)
-        e_i = tower("i", config, data, similar[1], item, user)
-        h_0 = interact(e_u, e_i, popularity_of(item, data, config), config.interaction)
+        e_u = tower("u", config, data, similar[0], *pair)
+        e_i = tower("i", config, data, similar[1], *pair[::-1])
+        p_i = popularity_of(pair.item, data, config)
+        user, item = nn.Side(e_u), nn.Side(e_i, scale=p_i)
+        h_0 = interact(e_u, e_i, p_i, config.interaction)
         if config.dropout:
             h_0 = keras.layers.Dropout(config.dropout, name="dropout")(h_0)
         plain_ratings = data.task == "rating" and not config.scaled_ratings
@@ -59,38 +49,29 @@ class TunedEGCI(EGCI):
             config.mlp_initializer,
         )
         if config.biases:
-            biases = bias_terms(user, item, data.shape, config.l2)
-            y_hat = keras.layers.Add(name="with_biases")([y_hat, *biases])
-        if not (config.score_filter and data.task == "topn"):
-            return y_hat
-        pair = [
-            keras.layers.Identity(name=name)(index)
-            for name, index in (("filter_u", user), ("filter_i", item))
-        ]
-        layer = ScoreFilter.of(
-            data.train.matrix(), similar, config.filter_neighbours, config.score_filter
-        )
-        return keras.layers.Add(name="filtered")([y_hat, layer(pair)])
+            b_u, b_i = nn.bias_terms(pair, data.shape, config.l2)
+            user, item = user._replace(bias=b_u), item._replace(bias=b_i)
+            y_hat = keras.layers.Add(name="with_biases")([y_hat, b_u, b_i])
+        if config.score_filter and data.task == "topn":
+            u = keras.layers.Identity(name="filter_u")(pair.user)
+            i = keras.layers.Identity(name="filter_i")(pair.item)
+            user, item = user._replace(others=[u]), item._replace(others=[i])
+            layer = ScoreFilter.of(data.train.matrix(), similar, config)
+            y_hat = keras.layers.Add(name="filtered")([y_hat, layer([u, i])])
+        link = nn.Link.of(data, config.scaled_ratings, config.loss == "pointwise")
+        return nn.Network(pair, y_hat, link, user, item)
 
     @classmethod
-    def create(
-        cls, config: Any, data: TrainingData, origin: Origin, **given: Any
-    ) -> Self:
-        if not config.extended:
-            return EGCI.create(config.of_the_paper(), data, origin, **given)
-        model = super().create(config, data, origin, **given)
+    def create(cls, config: Any, data: TrainingData, *rest: Any) -> Self:
+        if plain := config.narrowed(EGCIConfig):
+            return EGCI.create(plain, data, *rest)
+        model = super().create(config, data, *rest)
         if config.biases and config.fitted_biases and data.task == "rating":
-            scale = model.get_layer("prediction").scale
+            scale = model.network.link.scale
             _, *offsets = fit_biases(data.train)
             for name, values in zip(("b_u", "b_i"), offsets, strict=True):
                 model.get_layer(name).rows.assign(values[:, None] / scale)
         return model
-
-    @classmethod
-    def link(cls, config: TunedConfig, data: TrainingData) -> Link:
-        if data.task == "rating":
-            return Link.for_ratings(data.train.ratings, config.scaled_ratings)
-        return Link(sigmoid=config.loss == "pointwise")
 
     @classmethod
     def migrated(cls, settings: Settings, version: int) -> Settings:
@@ -99,16 +80,13 @@ class TunedEGCI(EGCI):
         then = {"own_term": False, "unit_rows": "attributes"}
         return {**then, **settings}
 
-    def objective(self) -> Objective:
-        if self.data.task == "topn" and self.settings.loss == "softmax":
-            return softmax_objective(self)
-        return super().objective()
+    def objective(self, lesson: Lesson) -> Objective:
+        if lesson.task == "topn" and self.settings.loss == "softmax":
+            return softmax_objective(self, lesson)
+        return super().objective(lesson)
 
-    def cross(self, mode: str) -> Cross:
-        return every_pair(self.head(mode))
-
-    def make_scorer(self, mode: str) -> Scorer:
-        scorer = super().make_scorer(mode)
-        if isinstance(scorer, EmbeddingScorer) and self.outputs_of("score_filter"):
-            scorer.sparse_term = self.get_layer("score_filter").rows()
-        return scorer
+    def head(self, mode: str) -> nn.Head:
+        """The paper's shortcut for grids knows nothing of the extensions."""
+        filters = [x.rows() for x in self.layers if isinstance(x, ScoreFilter)]
+        term = filters[0] if filters else None
+        return replace(super().head(mode), grid=None, sparse_term=term)

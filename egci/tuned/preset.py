@@ -1,8 +1,7 @@
 """The preset `tuned`: EGCI as good as we can make it."""
 
 from common.config import Settings
-from common.data.dataset import Dataset
-from common.data.interactions import Interactions, Task
+from common.data import Dataset, Interactions, Task
 
 MOST_ATTRIBUTES = 100
 MOST_SCORES = 2**27

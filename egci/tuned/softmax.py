@@ -1,24 +1,27 @@
 """A softmax over all items, in place of Eq. 11's sampled negatives."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from keras import ops
 
+from common import nn
 from common.arrays import Tensor
 from common.memory import require_memory
-from common.models.network import ITEM, USER, Network, part_of_graph
-from common.training.objectives import Batch, Objective
+from common.models import Recommender
+from common.nn import ITEM, USER
+from common.training import Batch, Lesson, Objective
 
 
-def softmax_objective(model: Network) -> Objective:
+def softmax_objective(model: Recommender, lesson: Lesson) -> Objective:
     """Each step takes a group of users, and predicts a share of their items.
 
     Those pairs enter as the model's inputs, so `hide_targets` hides them.
     """
-    config, rows = model.settings, model.data.train
+    config, network, rows = model.settings, model.network, lesson.rows
     active = np.flatnonzero(rows.user_counts()).astype(np.int32)
-    steps = -(-len(active) // config.batch_size)
+    steps = -(-len(active) // lesson.batch_size)
     group = -(-len(active) // steps)
     targets = max(1, round(config.target_share * len(rows) / steps))
     require_memory(
@@ -26,12 +29,13 @@ def softmax_objective(model: Network) -> Objective:
         f"A softmax over {rows.shape[1]:,} items for {group:,} users",
         "Set a smaller batch_size.",
     )
-    item_of = rows.matrix()
+    # Entries of 2 may be targets. Those of 1, from earlier training, are only masked.
+    item_of = rows.matrix() + lesson.seen.matrix()
 
     def batches(rng: np.random.Generator) -> Iterator[Batch]:
         for users in np.resize(rng.permutation(active), (steps, group)):
             pairs = item_of[users].tocoo()
-            chosen = np.resize(rng.permutation(pairs.nnz), targets)
+            chosen = np.resize(rng.permutation(np.flatnonzero(pairs.data > 1)), targets)
             lines = pairs.row[chosen].astype(np.int32)
             items = pairs.col[chosen].astype(np.int32)
             batch = {"group": users, "line": lines, USER: users[lines], ITEM: items}
@@ -43,24 +47,28 @@ def softmax_objective(model: Network) -> Objective:
             yield batch | {"visible": visible, "mask": mask}
 
     # Cut in behind the index lookups: the step's pairs are not the rows it scores.
-    sides = model.outputs_of(*model.user_outputs, *model.item_outputs)
-    lookups = model.outputs_of("nodes_u", "nodes_i")
-    towers = part_of_graph(
-        model.outputs_of("u", "i") | lookups, {k: sides[k] for k in ("e_u", "e_i")}
+    nodes = [model.get_layer(f"nodes_{side}").output for side in "ui"]
+    vectors = [network.user.vector, network.item.vector]
+    towers = nn.between([*network.pair, *nodes], vectors)
+    lookups = replace(
+        network,
+        user=network.user._replace(vector=nodes[0]),
+        item=network.item._replace(vector=nodes[1]),
+    ).sides()
+    factors, all_items = (
+        model.head("observed").factors,
+        np.arange(rows.shape[1], dtype=np.int32),
     )
-    all_items = np.arange(rows.shape[1], dtype=np.int32)
+    assert factors, "The config allows a softmax only on a linear head."
 
     def loss(batch: Batch) -> Tensor:
-        index = {"u": batch["group"], "i": ops.convert_to_tensor(all_items)}
-        looked_up = {
-            name: model.get_layer(name)(index[name[-1]])
-            for name in (sides | lookups).keys() - {"e_u", "e_i"}
-        }
-        inputs = {"u": batch[USER], "i": batch[ITEM]}
-        parts = towers(inputs | {k: looked_up[k] for k in lookups}, training=True)
+        user, item = lookups(batch["group"], ops.convert_to_tensor(all_items))
+        e_u, e_i = towers(
+            batch[USER], batch[ITEM], user.vector, item.vector, training=True
+        )
         if config.dropout:
-            parts["e_u"] = model.get_layer("dropout")(parts["e_u"], training=True)
-        users, items = model.factors(looked_up | parts, "observed")
+            e_u = model.get_layer("dropout")(e_u, training=True)
+        users, items = factors(user._replace(vector=e_u), item._replace(vector=e_i))
         logits = ops.matmul(users, ops.transpose(items))
         # Items that stay visible are neither targets nor fair negatives.
         if config.mask_visible:

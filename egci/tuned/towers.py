@@ -5,12 +5,10 @@ from typing import Literal
 import keras
 import scipy.sparse as sp
 
+from common import nn
 from common.arrays import Tensor
-from common.data.dataset import TrainingData
-from common.data.interactions import Interactions, Task
+from common.data import Interactions, Task, TrainingData
 from common.memory import require_activations
-from common.nn.layers import Embedding
-from common.nn.matrix import SparseTable, matrix_of
 from egci.fast.adjacency import Adjacency
 from egci.fast.factors import Factors
 from egci.features import attribute_features, rating_features
@@ -72,17 +70,19 @@ def _projected_blocks(
     if attributes is not None:
         name = "F_i_attributes_W0"
         blocks.append(
-            Features(matrix_of(attributes), width, config.l2, name=name)(cells)
+            Features(nn.matrix_of(attributes), width, config.l2, name=name)(cells)
         )
     if users or config.item_ratings or (attributes is None and not ids):
         options = (config.scaled_ratings, config.hide_targets, config.input_dropout)
         for label, vectors in _rating_vectors(config, rows, data.task).items():
-            table, name = SparseTable.of(vectors), f"F_{side}_{label}_W0"
+            table, name = nn.SparseTable.of(vectors), f"F_{side}_{label}_W0"
             layer = RatingFeatures(table, width, config.l2, *options, name=name)
             blocks.append(layer(cells))
     if ids:
         name = f"F_{side}_ids_W0"
-        embedding = Embedding(rows.shape[0], width, l2=config.l2, whole=True, name=name)
+        embedding = nn.Embedding(
+            rows.shape[0], width, l2=config.l2, whole=True, name=name
+        )
         blocks.append(embedding(cells[0]))
     return blocks
 

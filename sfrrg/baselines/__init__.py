@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from common.baselines import baseline_maker
+from common.models.baselines import baseline_maker
 from sfrrg.baselines.f_eae import FEAE
 from sfrrg.baselines.gc_mc import GCMC
 from sfrrg.baselines.ngcf import NGCF

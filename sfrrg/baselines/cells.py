@@ -5,17 +5,16 @@ from typing import Any
 import keras
 from keras import ops
 
+from common import nn
 from common.arrays import Tensor
-from common.nn.base import Layer, register
-from common.nn.matrix import SparseTable
 
 
-@register
-class Cells(Layer):
+@nn.register
+class Cells(nn.Layer):
     """The training ratings: one-hot level, user, item, and a weight for pooling."""
 
     def __init__(
-        self, matrix: SparseTable, levels: list[float], most: int, **kwargs: Any
+        self, matrix: nn.SparseTable, levels: list[float], most: int, **kwargs: Any
     ) -> None:
         super().__init__(**kwargs)
         self.matrix, self.levels, self.most = matrix, list(levels), most
@@ -48,8 +47,8 @@ class Cells(Layer):
         return [levels, *(keras.KerasTensor((None,), kind) for kind in kinds)]
 
 
-@register
-class Means(Layer):
+@nn.register
+class Means(nn.Layer):
     """Cells (cells, n) → their means by user, by item, and overall."""
 
     def __init__(self, shape: list[int], **kwargs: Any) -> None:

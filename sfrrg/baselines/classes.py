@@ -6,16 +6,15 @@ from typing import Any
 import numpy as np
 from keras import ops
 
+from common import nn
 from common.arrays import Tensor
-from common.data.interactions import Interactions
 from common.data.levels import level_shares
-from common.models.network import ITEM, USER
-from common.nn.base import Layer, register
-from common.training.objectives import TARGET, Batch, Objective, over_examples
+from common.nn import ITEM, USER
+from common.training import TARGET, Batch, Lesson, Objective, over_examples
 
 
-@register
-class Expectation(Layer):
+@nn.register
+class Expectation(nn.Layer):
     """Logits (batch, levels) → the expected rating, (batch, 1)."""
 
     def __init__(self, levels: list[float], **kwargs: Any) -> None:
@@ -30,21 +29,14 @@ class Expectation(Layer):
 
 
 def cross_entropy(
-    rows: Interactions,
-    levels: list[float],
-    batch_size: int,
-    logits: Callable[[Batch], Tensor],
-    xla: bool,
+    lesson: Lesson, levels: list[float], logits: Callable[..., Tensor]
 ) -> Objective:
-    examples = {
-        USER: rows.users,
-        ITEM: rows.items,
-        TARGET: level_shares(rows.ratings, levels),
-    }
+    """`logits` takes users and items."""
+    rows, shares = lesson.rows, level_shares(lesson.rows.ratings, levels)
+    examples = {USER: rows.users, ITEM: rows.items, TARGET: shares}
 
     def loss(batch: Batch) -> Tensor:
-        return -ops.mean(
-            ops.sum(batch[TARGET] * ops.log_softmax(logits(batch)), axis=1)
-        )
+        chances = ops.log_softmax(logits(batch[USER], batch[ITEM], training=True))
+        return -ops.mean(ops.sum(batch[TARGET] * chances, axis=1))
 
-    return over_examples(len(rows), batch_size, lambda _: examples, loss, xla)
+    return over_examples(len(rows), lesson.batch_size, lambda _: examples, loss)

@@ -1,26 +1,25 @@
 """F-EAE: Hartford et al., "Deep Models of Interactions Across Sets", ICML 2018."""
 
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import keras
 from keras.layers import Dense, add, concatenate, subtract
 from pydantic import PositiveFloat, PositiveInt
 
+from common import nn
 from common.arrays import Tensor
-from common.baselines import BatchedConfig
 from common.config import Around, Share, Width
-from common.data.dataset import TrainingData
+from common.data import TrainingData
 from common.data.levels import nearest_level
 from common.memory import require_activations
-from common.nn.base import register
-from common.nn.layers import Rows
-from common.nn.link import Link
-from common.nn.matrix import SparseTable
-from common.training.objectives import Objective, indices
+from common.models import Recommender
+from common.models.baselines import BatchedConfig
+from common.training import Lesson, Objective
 from sfrrg.baselines.cells import Cells, Means
 from sfrrg.baselines.classes import Expectation, cross_entropy
 from sfrrg.config import Levels
-from sfrrg.inductive import InductiveRecommender
+from sfrrg.graphs import levels_for
 
 DECODER_LAYERS = 4
 WORTH_COMPILING = 20_000
@@ -49,8 +48,8 @@ class FEAEConfig(BatchedConfig):
     levels: Levels = 10
 
 
-@register
-class FEAE(InductiveRecommender):
+@nn.register
+class FEAE(Recommender):
     """Exchangeable layers encode the ratings to user and item codes, and back.
 
     A layer adds linear maps of a cell and of its row, column and global means.
@@ -59,37 +58,30 @@ class FEAE(InductiveRecommender):
     """
 
     config_class = FEAEConfig
-    user_outputs = ("e_u", *(f"decoder_{n}_u" for n in range(DECODER_LAYERS + 1)))
-    item_outputs = ("e_i", *(f"decoder_{n}_i" for n in range(DECODER_LAYERS + 1)))
+    inductive = True
 
     @classmethod
     def wire(
-        cls,
-        config: FEAEConfig,
-        data: TrainingData,
-        user: Tensor,
-        item: Tensor,
-        **given: Any,
-    ) -> Tensor:
-        rows, levels = (
-            data.train,
-            cls.levels_for(config.levels, data, given.get("like")),
-        )
+        cls, config: FEAEConfig, data: TrainingData, pair: nn.Pair, like: Any = None
+    ) -> nn.Network:
+        rows, levels = data.train, levels_for(config.levels, data, like)
         require_activations(len(rows), 4 * config.width, "ratings")
-        matrix = SparseTable.of(rows.matrix(nearest_level(rows.ratings, levels)))
-        cells, *places = Cells(matrix, levels, config.cells, name="graph")([user, item])
+        matrix = nn.SparseTable.of(rows.matrix(nearest_level(rows.ratings, levels)))
+        cells, *places = Cells(matrix, levels, config.cells, name="graph")(list(pair))
         means = Means(list(data.shape), name="means")
+        users: list[Tensor] = []
+        items: list[Tensor] = []
 
         def spread(tables: list[Tensor], name: str = "") -> list[Tensor]:
             """The two tables' rows at the training cells or, if named, the queries."""
             if not name:
                 return [
-                    Rows()([t, index]) for t, index in zip(tables, places, strict=False)
+                    nn.Rows()([t, index])
+                    for t, index in zip(tables, places, strict=False)
                 ]
-            return [
-                Rows(name=f"{name}_u")([tables[0], user]),
-                Rows(name=f"{name}_i")([tables[1], item]),
-            ]
+            users.append(nn.Rows(name=f"{name}_u")([tables[0], pair.user]))
+            items.append(nn.Rows(name=f"{name}_i")([tables[1], pair.item]))
+            return [users[-1], items[-1]]
 
         def exchangeable(x: Tensor, units: int) -> tuple[Dense, list[Tensor]]:
             """The map of a cell, and what its user and its item add to that."""
@@ -117,19 +109,12 @@ class FEAE(InductiveRecommender):
                 channels = keras.layers.Dropout(rate, (1, None))
                 cells = channels(leaky(add([own(cells), *spread(terms)])))
                 queries = channels(leaky(queries))
-        return Expectation(levels, name="expectation")(queries)
+        raw = Expectation(levels, name="expectation")(queries)
+        sides = (nn.Side(code, others=terms) for code, *terms in (users, items))
+        return nn.Network(pair, raw, nn.Link.of(data, standardised=False), *sides)
 
-    @classmethod
-    def link(cls, config: FEAEConfig, data: TrainingData) -> Link:
-        return Link.for_ratings(data.train.ratings, standardised=False)
-
-    def objective(self) -> Objective:
+    def objective(self, lesson: Lesson) -> Objective:
         expectation = self.get_layer("expectation")
-        network = keras.Model(self.input, expectation.input)
-        return cross_entropy(
-            self.data.train,
-            expectation.levels,
-            self.settings.batch_size,
-            lambda batch: network(indices(batch), training=True),
-            xla=len(self.data.train) > WORTH_COMPILING,
-        )
+        logits = self.network.up_to(expectation.input)
+        objective = cross_entropy(lesson, expectation.levels, logits)
+        return replace(objective, xla=len(self.data.train) > WORTH_COMPILING)

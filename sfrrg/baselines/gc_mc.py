@@ -8,17 +8,13 @@ import scipy.sparse as sp
 from keras import ops
 from pydantic import PositiveFloat, PositiveInt
 
+from common import nn
 from common.arrays import Tensor
 from common.config import Around, Share, TrainingConfig, Width
-from common.data.dataset import TrainingData
+from common.data import TrainingData
 from common.data.levels import nearest_level, rating_levels
-from common.models.network import ITEM, USER
-from common.models.trained import TrainedRecommender
-from common.nn.base import Layer, register
-from common.nn.layers import Embedding, Rows
-from common.nn.link import Link
-from common.nn.matrix import SparseTable
-from common.training.objectives import Batch, Objective, indices
+from common.models import Recommender
+from common.training import Lesson, Objective
 from sfrrg.baselines.classes import Expectation, cross_entropy
 from sfrrg.config import Levels
 
@@ -45,11 +41,11 @@ class GCMCConfig(TrainingConfig):
     levels: Levels = 10
 
 
-@register
-class StackedConv(Layer):
+@nn.register
+class StackedConv(nn.Layer):
     """One-hot nodes' weights, (nodes, levels · n), averaged level by level."""
 
-    def __init__(self, edges: SparseTable, **kwargs: Any) -> None:
+    def __init__(self, edges: nn.SparseTable, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.edges = edges
 
@@ -61,8 +57,8 @@ class StackedConv(Layer):
         return input_shape
 
 
-@register
-class BasisProducts(Layer):
+@nn.register
+class BasisProducts(nn.Layer):
     """u P_b (batch, bases · d) and v (batch, d) → u P_b vᵀ, (batch, bases)."""
 
     def call(self, inputs: list[Tensor]) -> Tensor:
@@ -72,31 +68,25 @@ class BasisProducts(Layer):
         return ops.sum(users * items[:, None], axis=2)
 
 
-@register
-class GCMC(TrainedRecommender):
+@nn.register
+class GCMC(Recommender):
     """One graph convolution per rating level, a dense layer, a bilinear decoder."""
 
     config_class = GCMCConfig
+    sparse = True
 
     @classmethod
-    def wire(
-        cls,
-        config: GCMCConfig,
-        data: TrainingData,
-        user: Tensor,
-        item: Tensor,
-        **given: Any,
-    ) -> Tensor:
+    def wire(cls, config: GCMCConfig, data: TrainingData, pair: nn.Pair) -> nn.Network:
         levels = rating_levels(data.train.ratings, config.levels)
         nodes, width = (
             sum(data.shape),
             max(config.hidden_width // len(levels), 1) * len(levels),
         )
-        x = Embedding(nodes, width, (2 / (nodes + width)) ** 0.5, whole=True, name="W")(
-            user
-        )
+        x = nn.Embedding(
+            nodes, width, (2 / (nodes + width)) ** 0.5, whole=True, name="W"
+        )(pair.user)
         x = keras.layers.Dropout(config.dropout, (None, 1), name="node_dropout")(x)
-        x = StackedConv(SparseTable.of(_edges(data, levels)), name="conv")(x)
+        x = StackedConv(nn.SparseTable.of(_edges(data, levels)), name="conv")(x)
         x = keras.layers.Dropout(config.dropout, name="dropout")(x)
         z = keras.layers.Dense(config.width, use_bias=False, name="z")(x)
         bases = keras.layers.Dense(
@@ -105,47 +95,32 @@ class GCMC(TrainedRecommender):
             kernel_initializer="orthogonal",
             name="P",
         )
-        products = BasisProducts(name="products")(
-            [
-                bases(Rows(name="e_u")([z, user])),
-                Rows(data.shape[0], name="e_i")([z, item]),
-            ]
-        )
-        logits = keras.layers.Dense(len(levels), use_bias=False, name="logits")(
-            products
-        )
-        return Expectation(levels, name="expectation")(logits)
+        e_u = nn.Rows(name="e_u")([z, pair.user])
+        e_i = nn.Rows(data.shape[0], name="e_i")([z, pair.item])
+        products = BasisProducts(name="products")([bases(e_u), e_i])
+        logits = keras.layers.Dense(len(levels), use_bias=False, name="logits")
+        raw = Expectation(levels, name="expectation")(logits(products))
+        link = nn.Link.of(data, standardised=False)
+        return nn.Network(pair, raw, link, nn.Side(e_u), nn.Side(e_i))
 
-    @classmethod
-    def link(cls, config: GCMCConfig, data: TrainingData) -> Link:
-        return Link.for_ratings(data.train.ratings, standardised=False)
+    def objective(self, lesson: Lesson) -> Objective:
+        config, (users, items) = self.settings, self.data.shape
+        pairs = min(lesson.batch_size, len(lesson.rows))
+        encoder = self.network.up_to(self.get_layer("z").output)
 
-    def objective(self) -> Objective:
-        config, rows = self.settings, self.data.train
-        (users, items), batch_size = rows.shape, min(config.batch_size, len(rows))
-        encoder = keras.Model(self.input, self.get_layer("z").output)
-
-        def logits(batch: Batch) -> Tensor:
-            z = encoder(indices(batch), training=True)
+        def logits(user: Tensor, item: Tensor, training: bool) -> Tensor:
+            z = encoder(user, item, training=training)
             left, right = self.get_layer("P")(z[:users]), z[users:]
-            if users * items < min(DENSE_CELLS_PER_PAIR * batch_size, 2**28):
-                every = ops.matmul(
-                    ops.reshape(left, (-1, config.width)), ops.transpose(right)
-                )
-                lines = batch[USER][:, None] * config.bases + np.arange(config.bases)
-                products = ops.take(
-                    ops.ravel(every), lines * items + batch[ITEM][:, None]
-                )
+            if users * items < min(DENSE_CELLS_PER_PAIR * pairs, 2**28):
+                every = ops.reshape(left, (-1, config.width)) @ ops.transpose(right)
+                lines = user[:, None] * config.bases + np.arange(config.bases)
+                products = ops.take(ops.ravel(every), lines * items + item[:, None])
             else:
-                pairs = [
-                    ops.take(left, batch[USER], 0),
-                    ops.take(right, batch[ITEM], 0),
-                ]
-                products = self.get_layer("products")(pairs)
+                sides = [ops.take(left, user, 0), ops.take(right, item, 0)]
+                products = self.get_layer("products")(sides)
             return self.get_layer("logits")(products)
 
-        levels = self.get_layer("expectation").levels
-        return cross_entropy(rows, levels, batch_size, logits, xla=False)
+        return cross_entropy(lesson, self.get_layer("expectation").levels, logits)
 
 
 def _edges(data: TrainingData, levels: list[float]) -> sp.csr_array:

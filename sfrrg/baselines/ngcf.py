@@ -1,23 +1,22 @@
 """NGCF: Wang, He, Wang, Feng and Chua, "Neural Graph Collaborative Filtering"."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import keras
 import numpy as np
 import scipy.sparse as sp
 from pydantic import NonNegativeFloat
 
+from common import nn
 from common.arrays import Tensor
-from common.baselines import FactorConfig
 from common.config import Share, Width, Widths
-from common.data.dataset import TrainingData
-from common.graphs import scale_rows
+from common.data import TrainingData
 from common.memory import require_activations
-from common.models.trained import TrainedRecommender
-from common.nn.base import register
-from common.nn.layers import Embedding, InnerProduct, Product, SparseRows, bias_terms
-from common.nn.matrix import SparseTable
-from common.training.objectives import Objective, pairwise, pointwise
+from common.models import Recommender
+from common.models.baselines import FactorConfig
+from common.models.graphs import scale_rows
+from common.nn.layers import Product
+from common.training import Lesson, Objective, pairwise
 
 
 class NGCFConfig(FactorConfig):
@@ -41,8 +40,8 @@ class NGCFConfig(FactorConfig):
     """Whether layers take RecBole's form, in place of that of the authors' code."""
 
 
-@register
-class NGCF(TrainedRecommender):
+@nn.register
+class NGCF(Recommender):
     """Embeddings and three normalised propagation layers, concatenated.
 
     Each layer is leaky(W₁ a + b₁) + leaky(W₂ (a ⊙ x) + b₂), where a is the mean of
@@ -51,17 +50,10 @@ class NGCF(TrainedRecommender):
     """
 
     config_class = NGCFConfig
-    bilinear = True
+    bilinear = sparse = True
 
     @classmethod
-    def wire(
-        cls,
-        config: NGCFConfig,
-        data: TrainingData,
-        user: Tensor,
-        item: Tensor,
-        **given: Any,
-    ) -> Tensor:
+    def wire(cls, config: NGCFConfig, data: TrainingData, pair: nn.Pair) -> nn.Network:
         rows, nodes, l2 = data.train.matrix(), sum(data.shape), config.l2(data)
         require_activations(nodes, 4 * sum(config.widths), "nodes")
         edges = sp.block_array([[None, rows], [rows.T, None]])
@@ -70,8 +62,8 @@ class NGCF(TrainedRecommender):
             edges = roots @ edges @ roots
         else:
             edges = scale_rows(edges + sp.eye_array(nodes))
-        aggregate = Product(SparseTable.of(edges), name="A")
-        x = Embedding(nodes, config.width, 0.03, l2, whole=True, name="E")(user)
+        aggregate = Product(nn.SparseTable.of(edges), name="A")
+        x = nn.Embedding(nodes, config.width, 0.03, l2, whole=True, name="E")(pair.user)
         states = [x]
         for depth, width in enumerate(config.widths, 1):
             x = keras.layers.Dropout(config.dropout)(
@@ -80,17 +72,17 @@ class NGCF(TrainedRecommender):
             states.append(keras.layers.UnitNormalization(name=f"E_{depth}")(x))
             x = states[-1] if config.symmetric else x
         final = keras.layers.Concatenate(name="E_all")(states)
-        sides = [
-            SparseRows(name="e_u")([final, user]),
-            SparseRows(data.shape[0], name="e_i")([final, item]),
-        ]
-        biases = bias_terms(user, item, data.shape, l2) if data.task == "rating" else []
-        return InnerProduct(name="score")([*sides, *biases])
+        e_u = nn.SparseRows(name="e_u")([final, pair.user])
+        e_i = nn.SparseRows(data.shape[0], name="e_i")([final, pair.item])
+        rated = data.task == "rating"
+        b_u, b_i = nn.bias_terms(pair, data.shape, l2) if rated else (None, None)
+        link = nn.Link.of(data, standardised=True)
+        return nn.of_inner_product(pair, nn.Side(e_u, b_u), nn.Side(e_i, b_i), link)
 
-    def objective(self) -> Objective:
-        if self.data.task == "rating":
-            return pointwise(self, self.settings.batch_size, 0)
-        return pairwise(self, self.settings.batch_size)
+    def objective(self, lesson: Lesson) -> Objective:
+        if lesson.task == "rating":
+            return super().objective(lesson)
+        return pairwise(self.network, lesson)
 
 
 def _layer(

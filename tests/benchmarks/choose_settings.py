@@ -1,8 +1,7 @@
-"""Gives every baseline the same search on validation rows, and records what wins.
+"""Gives every model of a table the same search on validation rows, and keeps what wins.
 
-It rewrites each package's `baselines/chosen.json`, and skips what is there already.
-`--again` searches longer, around the settings that were chosen. `--searched` runs the
-search for the paper's own model, and writes what the variant `searched` uses.
+It adds to each package's `baselines/chosen.json` or, with `--searched`, to the file
+that the variant `searched` reads. It skips what is there already, unless `--again`.
 """
 
 import argparse
@@ -14,77 +13,58 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from common import quiet_keras  # noqa: F401
-from common.api import Recipe
+from common.config import BASELINE, Winners
 from common.data.sources import DataOptions, open_dataset
-from common.experiments.declarations import SEARCHED
+from common.experiments.papers import load_paper
 from common.experiments.plan import Request, plan
 from common.files import atomic_path
-from common.models.provenance import Origin
-from common.papers import BASELINE, load_paper
-from common.tuning import MINUTES_PER_TRIAL, MOST_TRIALS, searched_settings, tune
+from common.models import Origin
+from common.models.recipes import Recipe
+from common.models.tuning import EVEN_TRIALS, tune
 
-TRIALS = 4
-TRIALS_AGAIN = MOST_TRIALS - TRIALS
+ROOT = Path(__file__).parents[2]
 
 
-def choose(cell, dataset, journal, again):
-    settings = {}
-    if not again:
-        # Under another name, so that the first trial is the defaults.
+def search(cell, dataset, space, journal):
+    if cell.preset == BASELINE:  # Under another name, the first trial is the defaults.
         dataset = replace(dataset, name="")
-        if "max_minutes" in cell.entry.model.config_class.model_fields:
-            settings = {"max_minutes": MINUTES_PER_TRIAL}
-    config = cell.entry.configure(BASELINE, dataset, cell.task, settings)
-    origin = Origin(cell.entry.name, BASELINE, 0)
-    recipe = Recipe(cell.entry, dataset, cell.task, config, origin)
-    return tune(recipe, set(), TRIALS_AGAIN if again else TRIALS, journal, False)
-
-
-def choose_searched(cell, dataset, journal, _again):
     config = cell.entry.configure(cell.preset, dataset, cell.task, {})
     origin = Origin(cell.entry.name, cell.preset, 0)
-    recipe = Recipe(cell.entry, dataset, cell.task, config, origin)
-    return searched_settings(recipe, cell.experiment.search.space, journal, False)
+    recipe = Recipe(cell.entry.model, dataset, cell.task, config, origin)
+    return tune(recipe, space, EVEN_TRIALS, journal, progress=False)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("paper")
     parser.add_argument("--data-dir", type=Path)
-    parser.add_argument("--dataset", action="append", default=[])
-    parser.add_argument("--model", action="append", default=[])
-    parser.add_argument("--task", action="append", default=[])
+    for option in ("--dataset", "--model", "--task"):
+        parser.add_argument(option, action="append", default=[])
     parser.add_argument("--again", action="store_true")
     parser.add_argument("--searched", action="store_true")
     options = parser.parse_args()
     logging.basicConfig(format="%(message)s")
-    logging.getLogger("common.tuning").setLevel(logging.INFO)
-    paper = load_paper(options.paper)
-    path = paper.published_file.parents[1] / "baselines" / "chosen.json"
+    logging.getLogger("common.models.tuning").setLevel(logging.INFO)
     scratch = Path(tempfile.gettempdir(), "egci-sfrrg-choices")
     scratch.mkdir(exist_ok=True)
-    variants = [SEARCHED] * options.searched
+    variants = ["searched"] * options.searched
     request = Request(
         (), options.dataset, options.model, variants=variants, tasks=options.task
     )
-    for cell in plan([paper], request):
-        key = f"{cell.entry.name} {cell.task} {cell.source}"
-        searched = cell.preset == BASELINE and cell.entry.model.config_class.search
-        search = choose
-        if cell.variant.name == SEARCHED:
-            searched, search = True, choose_searched
-            path = cell.experiment.search.chosen_file
-        if not searched or (key in json.loads(path.read_text()) and not options.again):
+    for cell in plan([load_paper(options.paper)], request):
+        winners = Winners(ROOT / options.paper / "baselines" / "chosen.json")
+        space = cell.preset == BASELINE and cell.entry.model.config_class.search
+        if cell.variant.search:
+            space, winners = cell.variant.search.space, cell.variant.search.winners
+        key = winners.key(cell.entry.name, cell.task, cell.source)
+        if not space or (key in winners.all() and not options.again):
             continue
         dataset = open_dataset(cell.source, DataOptions(options.data_dir))
-        settings, figure = search(cell, dataset, scratch / key, options.again)
+        settings, figure = search(cell, dataset, space, scratch / key)
         print(f"{key}: {figure:.4f} with {settings}", flush=True)
-        with FileLock(scratch / "lock"), atomic_path(path) as temporary:
-            chosen = json.loads(path.read_text()) | {key: settings}
-            lines = (
-                f" {json.dumps(k)}: {json.dumps(chosen[k])}" for k in sorted(chosen)
-            )
+        with FileLock(scratch / "lock"), atomic_path(winners.path) as temporary:
+            chosen = sorted((winners.all() | {key: settings}).items())
+            lines = (f" {json.dumps(k)}: {json.dumps(v)}" for k, v in chosen)
             temporary.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 

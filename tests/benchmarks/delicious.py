@@ -9,8 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from common.data.splits import split_for_tuning
-from common.training.fitting import fit
-from common.training.session import Session
+from common.evaluation.checks import Check
+from common.training import Lesson, Session, fit
 from tests.benchmarks.timing import arguments, learn, recipe_and_split
 
 BASE = {
@@ -29,6 +29,8 @@ HIDDEN = "targets hidden from features and graphs"
 ROWS = {
     "three layers, tags": {},
     HIDDEN: {"epochs": 45, "validate_every": 15},
+    "three layers, tags, no graph": {"graph": False},
+    "one layer, tags": {"widths": (64,)},
     "three layers, raters": RATERS,
     "one layer, raters": RATERS | {"widths": (64,)},
     "one layer, raters, unit rows": RATERS | {"widths": (64,), "unit_rows": "all"},
@@ -41,25 +43,27 @@ def with_hidden_targets(recipe, data):
     """Built on some training rows, and trained on the others."""
     targets = np.random.default_rng(0).random(len(data.train)) < TARGET_SHARE
     visible = replace(data, train=data.train[~targets])
-    model = recipe.entry.model.create(recipe.config, visible, recipe.origin)
-    model.data = replace(data, train=data.train[targets])
-    objective = model.objective()
-    model.data = data
-    model.course = fit(model, objective, Session())
+    model = recipe.model.create(recipe.config, visible, recipe.origin)
+    config = recipe.config
+    lesson = Lesson.of(replace(data, train=data.train[targets]), config.batch_size)
+    objective = model.objective(lesson)
+    model.course = fit(
+        model, objective, lambda: Check(model.scorer(), data), config, 0, Session()
+    )
     return model
+
+
+def best_check(row, folder):
+    model = ("egci", "paper", BASE | ROWS[row]) if row in ROWS else ("gmf", None, GMF)
+    name, preset, settings = model
+    recipe, _ = recipe_and_split(name, "delicious", folder, "topn", preset, **settings)
+    data = split_for_tuning(recipe.dataset, "topn", 0)
+    trained = (with_hidden_targets if row == HIDDEN else learn)(recipe, data)
+    return max(trained.course.curve, key=lambda check: check["validation"])
 
 
 def main(words=None):
     folder = arguments(__doc__, [], words).data_dir
-    runs = {name: ("egci", "paper", BASE | changes) for name, changes in ROWS.items()}
-    for name, (model, preset, settings) in (runs | {"GMF": ("gmf", None, GMF)}).items():
-        recipe, _ = recipe_and_split(
-            model, "delicious", folder, "topn", preset, **settings
-        )
-        data = split_for_tuning(recipe.dataset, "topn", 0)
-        trained = (with_hidden_targets if name == HIDDEN else learn)(recipe, data)
-        best = max(trained.course.curve, key=lambda check: check["validation"])
-        print(
-            f"{name}: loss {best['loss']:.3f}, NDCG@20 {best['validation']:.4f}",
-            flush=True,
-        )
+    for row in (*ROWS, "GMF"):
+        best = best_check(row, folder)
+        print(f"{row}: loss {best['loss']:.3f}, NDCG@20 {best['validation']:.4f}")

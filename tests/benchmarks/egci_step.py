@@ -7,7 +7,7 @@ import tensorflow as tf
 from spektral.layers import GCNConv
 from spektral.utils import normalized_adjacency, sp_matrix_to_sp_tensor
 
-from common.models.network import ITEM, USER
+from common.nn import ITEM, USER
 from common.training.objectives import TARGET
 from egci.config import EXACT
 from egci.features import item_features
@@ -19,6 +19,7 @@ from tests.benchmarks.timing import (
     seconds_per_step,
     untrained,
 )
+from tests.helpers import objective_of, raw_scores
 
 
 class StockConv(GCNConv):
@@ -95,10 +96,10 @@ def main(words=None):
     for name in options.datasets:
         recipe = ("egci", name, options.data_dir, "topn", "paper")
         ours = untrained(*recipe, **EXACT)
-        stock, objective = StockEGCI(ours), ours.objective()
+        stock, objective = StockEGCI(ours), objective_of(ours)
         batch = next(batches(objective))
         expected = stock(batch).numpy()
-        found = ours.raw_network()({key: batch[key] for key in (USER, ITEM)}).numpy()
+        found = raw_scores(ours, batch).numpy()
         np.testing.assert_allclose(found, expected, atol=1e-3 * abs(expected).max())
         slow = seconds_per_step(
             stock, ((b, b[TARGET][:, None]) for b in batches(objective)), 3

@@ -18,8 +18,8 @@ from common.data.generated import generate_tables
 from common.data.sources import DataOptions, open_dataset
 from common.data.splits import split
 from common.evaluation.protocols import measure
-from common.models.provenance import Origin
-from common.papers import find_model, load_paper
+from common.experiments.papers import find_model, load_paper
+from common.models import Origin
 from common.training.session import Session
 from run_experiments import PAPERS
 from tests.benchmarks.timing import SCRIPT, apart, arguments, timed

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from common.api import prepare
 from common.data.sources import DataOptions
 from common.data.splits import split
-from common.papers import find_model
+from common.experiments.papers import find_model
+from common.models.recipes import prepare
 from common.training.session import Session
 from run_experiments import PAPERS
 
@@ -37,12 +37,12 @@ def recipe_and_split(name, source, data_dir, task, preset=None, seed=0, **settin
 
 
 def learn(recipe, data):
-    return recipe.entry.model.learn(recipe.config, data, recipe.origin, Session())
+    return recipe.learn(data, Session())
 
 
 def untrained(*parameters, **settings):
     recipe, cut = recipe_and_split(*parameters, **settings)
-    return recipe.entry.model.create(recipe.config, cut.data, recipe.origin)
+    return recipe.model.create(recipe.config, cut.data, recipe.origin)
 
 
 def timed(function, *parameters, **options):
@@ -67,7 +67,7 @@ def batches(objective):
     )
 
 
-def seconds_per_step(model, examples, steps, warm_up=2, callbacks=()):
+def seconds_per_step(model, examples, steps, warm_up=2):
     """The mean time between the ends of two steps of `fit`."""
     import keras
 
@@ -78,7 +78,7 @@ def seconds_per_step(model, examples, steps, warm_up=2, callbacks=()):
     model.fit(
         examples,
         steps_per_epoch=steps + warm_up,
-        callbacks=[clock, *callbacks],
+        callbacks=[clock],
         shuffle=False,
         verbose=0,
     )
@@ -88,11 +88,10 @@ def seconds_per_step(model, examples, steps, warm_up=2, callbacks=()):
 def our_seconds_per_step(model, steps):
     """Of one of our models, fed as training feeds it."""
     from common.nn.backend import feed
-    from common.training.fitting import Refresher, Trainer
+    from common.training import Trainer
+    from tests.helpers import objective_of
 
-    objective = model.objective()
+    objective = objective_of(model)
+    objective.refresh()
     examples = feed((batch,) for batch in batches(objective))
-    callbacks = [Refresher()] if objective.refresh else []
-    return seconds_per_step(
-        Trainer(model, objective), examples, steps, callbacks=callbacks
-    )
+    return seconds_per_step(Trainer(model, objective, model.settings), examples, steps)

@@ -13,6 +13,7 @@ from common.data.generated import generate
 from common.experiments.jobs import Job
 from common.experiments.placement import Placement
 from common.experiments.plan import Request, plan
+from tests.helpers import records_of
 
 QUICK = ("reproduce", "egci", "--dataset", "own.csv", "--repeats", 2)
 COLUMNS = (
@@ -31,10 +32,8 @@ def test_results_hold_the_mean_over_seeds_and_a_model_per_run(cli, own):
     results = pd.read_csv("results/results.csv")
     assert (status, list(results)) == (0, COLUMNS.split())
     assert set(results["model"]) == {"mostpop", "ease"}
-    records = [
-        json.loads(p.read_text()) for p in Path("results/records").rglob("*ease*")
-    ]
-    values = [r["outcome"]["measures"]["observed"]["full"]["P@5"] for r in records]
+    records = records_of("ease")
+    values = [r.outcome.measures["observed"]["full"]["P@5"] for r in records]
     row = results.query(
         "model == 'ease' and protocol == 'full' and metric == 'P@5'"
     ).iloc[0]
@@ -44,9 +43,9 @@ def test_results_hold_the_mean_over_seeds_and_a_model_per_run(cli, own):
     assert row["std"] > 0
     assert "--set penalty" in row["note"]
     assert f"{row['mean']:.4f}" in out
-    outcome = records[0]["outcome"]
-    assert {"tensorflow", "keras", "spektral"} < outcome["versions"].keys()
-    assert egci.load(Path("results", outcome["model_file"])).settings.penalty == (50,)
+    outcome = records[0].outcome
+    assert {"tensorflow", "keras", "spektral"} < outcome.versions.keys()
+    assert egci.load(Path("results", outcome.model_file)).settings.penalty == (50,)
 
 
 def test_finished_runs_are_kept_and_stale_ones_redone(cli, own, tables):
@@ -57,7 +56,7 @@ def test_finished_runs_are_kept_and_stale_ones_redone(cli, own, tables):
     assert not Path("results").exists()
     cli(*QUICK, "--model", "mean")
     written = {
-        path: path.stat().st_mtime_ns for path in Path("results").rglob("*seed*.*")
+        path: path.stat().st_mtime_ns for path in Path("results").glob("[mr]*/*")
     }
     assert (remaining(), remaining("--repeats", 3)) == (
         "0 of 4 runs remain.",
@@ -92,7 +91,7 @@ def test_a_failed_run_does_not_stop_the_rest(cli, own, monkeypatch):
     run = Job.run
 
     def failing(job, *rest):
-        return 1 / 0 if job.origin.model == "biases" else run(job, *rest)
+        return 1 / 0 if job.recipe.origin.model == "biases" else run(job, *rest)
 
     monkeypatch.setattr(Job, "run", failing)
     status, _, err = cli(*QUICK, "--model", "mean")
@@ -128,7 +127,7 @@ def test_a_name_that_a_spreadsheet_would_run_stays_text(cli, tables):
 
 def test_a_newer_record_is_refused(cli, own):
     cli(*QUICK, "--model", "biases")
-    path = next(Path("results/records").rglob("*.json"))
+    path = next(Path("results/records").rglob("*.jsonl"))
     path.write_text(json.dumps({"format_version": 99}))
     status, _, err = cli(*QUICK, "--model", "biases")
     assert status == 1
@@ -145,8 +144,9 @@ def test_every_declared_row_has_valid_and_distinct_settings(paper):
             cells = plan(
                 [paper], Request([experiment.name], ["generated"], presets=[preset])
             )
-            # For ratings, the ladder meets this row again on its way up.
-            cells = [c for c in cells if c.variant.name != "tuned with popularity"]
+            # The ladder meets the first again, and this data has no names to drop.
+            twins = ("tuned with popularity", "no names")
+            cells = [c for c in cells if c.variant.name not in twins]
             keys = [Placement.of(cell, dataset, 0).job.key for cell in cells]
             assert len(set(keys)) == len(keys) > 1
 
@@ -176,7 +176,7 @@ def test_the_ladder_climbs_to_tuned(task):
     cells = plan([egci.PAPER], Request(["ladder"], ["generated"]))
     *_, top, _, _ = (cell for cell in cells if cell.task == task)
     expected = top.entry.configure("tuned", dataset, task, {})
-    assert Placement.of(top, dataset, 0).job.config == expected
+    assert Placement.of(top, dataset, 0).job.recipe.config == expected
 
 
 def test_a_records_command_reruns_that_cell_alone(cli, monkeypatch):
@@ -184,8 +184,7 @@ def test_a_records_command_reruns_that_cell_alone(cli, monkeypatch):
     command = "reproduce egci --experiment depth --dataset generated --task rating"
     options = "--variant depth=3 --repeats 1 --set epochs=1 --set widths=8 --threads 1"
     assert cli(*command.split(), *options.split())[0] == 0
-    (path,) = Path("results/records").rglob("*egci*")
-    recorded = json.loads(path.read_text())["command"]
+    (recorded,) = (record.command for record in records_of("egci"))
     assert recorded.endswith("--threads 1")
     assert cli(*shlex.split(recorded)[1:], "--out", "again")[0] == 0
     first, again = (pd.read_csv(f"{out}/results.csv") for out in ("results", "again"))
@@ -215,6 +214,5 @@ def test_a_records_command_reads_the_files_as_the_run_did(cli, tables):
     items.to_csv("items.csv", index=False)
     options = "--model mean --user-column who --rating-column stars --items items.csv"
     assert cli(*QUICK, *options.split())[0] == 0
-    path = next(Path("results/records").rglob("*mean*"))
-    command = shlex.split(json.loads(path.read_text())["command"])[1:]
+    command = shlex.split(records_of("mean")[0].command)[1:]
     assert cli(*command, "--dry-run")[1].startswith("0 of ")

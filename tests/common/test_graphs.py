@@ -5,7 +5,7 @@ import pytest
 import scipy.sparse as sp
 from scipy.spatial.distance import cdist
 
-from common import graphs
+from common.models import graphs
 from egci.fast.factors import co_rating_factors
 from tests.helpers import random_ratings
 

@@ -10,6 +10,7 @@ import egci
 import sfrrg
 from common.errors import InputError, UnknownIdWarning
 from common.evaluation.protocols import measure
+from tests.contract import golden
 from tests.contract.cases import CASES, all_scores, planted_split, train_case
 from tests.helpers import finish, start_python
 
@@ -55,6 +56,11 @@ def test_a_fresh_process_loads_it_with_equal_predictions(models, folder, case):
 def test_the_seed_decides_it_and_test_rows_do_not(models, folder, case):
     retrained = np.load(folder / f"{case}.retrain.npy")
     np.testing.assert_array_equal(retrained, all_scores(models[case]))
+
+
+@every_model
+def test_its_numbers_are_those_of_its_behaviour_version(models, case):
+    golden.check(case, golden.of_model(models[case]))
 
 
 @every_model
@@ -136,9 +142,16 @@ def test_a_loaded_model_is_an_ordinary_keras_model(models, folder, case, capsys)
     if not model.trainable_weights:
         return
     rows = pd.DataFrame({"user": "u1", "item": ["i3", "i7"], "rating": 9.0})
-    before = model.score(rows["user"], rows["item"])
+
+    def standing():
+        """A ranking may lift these items by lowering the others."""
+        others = model.score("u1", model.data.item_ids).mean()
+        own = model.score(rows["user"], rows["item"]).mean()
+        return own - others if model.data.task == "topn" else own
+
+    before = standing()
     model.fit(rows, epochs=5, verbose=0)
-    assert model.score(rows["user"], rows["item"]).sum() > before.sum()
+    assert standing() > before
 
 
 @every_model

@@ -27,8 +27,8 @@ def test_every_ablation_reloads_in_a_fresh_process(tmp_path):
     for number, cell in enumerate(plan([egci.PAPER, sfrrg.PAPER], request)):
         if cell.variant.name:
             job = Placement.of(cell, dataset, 0).job
-            model = job.model.create(
-                job.config, planted_split(cell.task).data, job.origin
+            model = job.recipe.model.create(
+                job.recipe.config, planted_split(cell.task).data, job.recipe.origin
             )
             model.save(tmp_path / f"{number}.keras")
             expected[number] = all_scores(model)

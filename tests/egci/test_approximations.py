@@ -7,14 +7,12 @@ import pytest
 import scipy.sparse as sp
 import tensorflow as tf
 
-from common.training.fitting import fit
-from common.training.objectives import pointwise
-from common.training.session import Session
+from common.training.objectives import Lesson, pointwise
 from egci.fast.factors import equal_rows
 from egci.fast.rounds import Tower
 from tests.contract.cases import all_scores
 from tests.egci.examples import GRAPHS, model_and_reference
-from tests.helpers import training_data, untrained
+from tests.helpers import objective_of, train_further, training_data, untrained
 
 
 def loss_and_gradient(model, objective, batch):
@@ -27,7 +25,10 @@ def loss_and_gradient(model, objective, batch):
 @pytest.mark.parametrize(("graph", "task"), [("dense", "topn"), ("merged", "rating")])
 def test_a_round_is_exact_while_the_weights_stand_still(graph, task):
     model, _ = model_and_reference(GRAPHS[graph], task, steps_per_pass=3, batch_size=8)
-    rounds, exact = model.objective(), pointwise(model, 8, 1)
+    rounds, exact = (
+        objective_of(model),
+        pointwise(model.network, Lesson.of(model.data, 8), 1),
+    )
     steps = list(islice(rounds.batches(np.random.default_rng(0)), 3))
     own_rows = [
         {key: column[8 * turn : 8 * turn + 8] for key, column in batch.items()}
@@ -82,7 +83,7 @@ def test_tied_columns_train_like_equal_rows_of_the_whole_matrix():
     assert float(sum(tied.losses)) == pytest.approx(float(sum(whole.losses)), rel=1e-5)
     before = all_scores(whole)
     for model in (whole, tied):
-        fit(model, model.objective(), Session())
+        train_further(model, objective_of(model))
     assert abs(all_scores(whole) - before).max() > 0.1
     np.testing.assert_allclose(all_scores(tied), all_scores(whole), atol=2e-3)
 

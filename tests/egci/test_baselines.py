@@ -7,10 +7,16 @@ import tensorflow as tf
 from sklearn.linear_model import ElasticNet
 
 from common.errors import InputError
-from common.models.network import ITEM, USER
+from common.nn import ITEM, USER
 from egci.baselines.meta_paths import path_similarities
 from egci.baselines.msda_cf import corrupted_moments
-from tests.helpers import random_ratings, trained, training_data, untrained
+from tests.helpers import (
+    objective_of,
+    random_ratings,
+    trained,
+    training_data,
+    untrained,
+)
 
 
 def test_slim_is_an_elastic_net_per_item():
@@ -76,7 +82,7 @@ def test_huge_score_gaps_give_finite_losses_and_gradients(name, sign):
     model = untrained(name, training_data([[1, 0], [1, 0]], "topn"), width=1)
     model.get_layer("e_u").rows.assign([[100.0], [100.0]])
     model.get_layer("e_i").rows.assign(sign * np.array([[10.0], [-10.0]]))
-    objective = model.objective()
+    objective = objective_of(model)
     batch = next(objective.batches(np.random.default_rng(0)))
     assert {USER, ITEM} < batch.keys()
     with tf.GradientTape() as tape:

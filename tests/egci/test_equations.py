@@ -6,13 +6,14 @@ import scipy.sparse as sp
 import tensorflow as tf
 
 import egci
-from common.models.network import ITEM, USER
+from common.nn import ITEM, USER
 from common.training.objectives import TARGET
 from egci.config import AS_PRINTED
 from egci.fast.adjacency import Adjacency
 from egci.fast.factors import co_rating_factors
 from tests.egci.examples import GRAPHS, model_and_reference, overlapping_cliques
 from tests.egci.reference import adjacency
+from tests.helpers import objective_of
 
 
 @pytest.mark.parametrize("normalised", [False, True])
@@ -72,7 +73,7 @@ def test_outputs_and_gradients_match_float64(graph, task, settings):
 
     with tf.GradientTape() as tape:
         batch = {USER: users, ITEM: items, TARGET: targets}
-        loss = model.objective().loss(batch) + sum(model.losses)
+        loss = objective_of(model).loss(batch) + sum(model.losses)
     assert float(loss) == pytest.approx(reference.loss(users, items, targets), rel=1e-4)
     weights = model.trainable_weights
     for weight, gradient in zip(weights, tape.gradient(loss, weights), strict=True):

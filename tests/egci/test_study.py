@@ -1,8 +1,6 @@
 """The variant `searched`, and the experiment `readings`."""
 
-import json
 from dataclasses import replace
-from pathlib import Path
 
 import pandas as pd
 
@@ -10,8 +8,9 @@ import egci
 from common.data.generated import generate
 from common.experiments.placement import Placement
 from common.experiments.plan import Request, plan
-from egci.config import AS_PRINTED
+from egci.config import AS_PRINTED, paper
 from egci.study.experiments import SEARCH
+from tests.helpers import records_of
 
 
 def placed(name="generated", **filters):
@@ -28,41 +27,57 @@ def differences(one, other):
 def test_searched_changes_only_the_rate_and_penalty_and_runs_only_when_asked():
     (paper,) = placed("lastfm").values()
     (searched,) = placed("lastfm", variants=["searched"]).values()
-    assert paper.job.config.learning_rate == 0.05
-    assert differences(paper.job.config, searched.job.config) == {"learning_rate", "l2"}
+    assert paper.job.recipe.config.learning_rate == 0.05
+    assert differences(paper.job.recipe.config, searched.job.recipe.config) == {
+        "learning_rate",
+        "l2",
+    }
     assert not searched.job.space
-    assert searched.labels["published"] == paper.labels["published"] == {"RMSE": 0.7483}
-    assert searched.labels["row"] != paper.labels["row"]
+    assert searched.labels.published == paper.labels.published == {"RMSE": 0.7483}
+    assert searched.labels.row != paper.labels.row
 
 
 def test_a_setting_that_the_user_gives_is_not_searched():
     options = {"variants": ["searched"], "settings": {"l2": 0.5}}
-    assert placed("lastfm", **options)["searched"].job.config.l2 == 0.5
+    assert placed("lastfm", **options)["searched"].job.recipe.config.l2 == 0.5
     assert list(placed(**options)["searched"].job.space) == ["learning_rate"]
 
 
 def test_on_other_data_a_run_searches_for_itself(cli, monkeypatch):
-    monkeypatch.setattr("common.tuning.MOST_TRIALS", 3)
+    monkeypatch.setattr("common.models.tuning.EVEN_TRIALS", 3)
     command = (
         "reproduce egci --dataset generated --model egci --task rating --repeats 1"
     )
     options = "--variant searched --set widths=8 --set epochs=2"
     status, _, err = cli(*command.split(), *options.split())
     assert (status, err.count("Trial ")) == (0, 3)
-    (path,) = Path("results/records").rglob("*egci*")
-    config = json.loads(path.read_text())["outcome"]["config"]
+    (config,) = (record.outcome.config for record in records_of("egci"))
     # Two epochs at Table 3's rate learn too little to win.
     assert 2e-4 < config["learning_rate"] <= SEARCH.space["learning_rate"].high
-    assert config["max_minutes"] == 0
     rows = pd.read_csv("results/results.csv").query("model == 'egci'")
     assert set(rows["variant"]) == {"searched", "searched, do"}
 
 
 def test_each_reading_changes_one_point():
-    configs = {k: p.job.config for k, p in placed(experiments=["readings"]).items()}
+    configs = {
+        k: p.job.recipe.config for k, p in placed(experiments=["readings"]).items()
+    }
     ours = configs.pop("our reading")
-    assert ours == placed()[""].job.config
+    assert ours == placed()[""].job.recipe.config
     assert differences(ours, configs.pop("A as printed")) == {"normalised", "own_term"}
     assert differences(ours, configs.pop("all as printed")) <= AS_PRINTED.keys()
     assert differences(ours, configs["no graph"]) == {"graph"}
+    assert not differences(ours, configs.pop("no names"))  # These items have none.
     assert {len(differences(ours, config)) for config in configs.values()} == {1}
+
+
+def test_a_name_fills_in_where_items_have_fewer_than_three_attributes():
+    dataset = generate()
+    genre, maker, tags = dataset.attributes
+    title = replace(maker, name="title")
+    for attributes, names in (
+        ((title, genre), ("genre", "title")),
+        ((genre, maker, tags, title), ()),
+    ):
+        settings = paper(replace(dataset, attributes=attributes), "topn", {})
+        assert settings["attribute_names"] == names

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import egci
-from common.models.network import ITEM, USER
+from common.nn import ITEM, USER
 from tests.helpers import random_ratings, trained, training_data, untrained
 
 

@@ -5,9 +5,10 @@ import spektral.layers
 from spektral.layers.convolutional.conv import Conv
 
 from sfrrg.graphs import WholeGraph
-from sfrrg.layers import BlockRelationalConv, RelationalConv
-from sfrrg.pooling import SortPool
-from sfrrg.subgraphs import Subgraphs
+from sfrrg.layers import RelationalConv
+from sfrrg.subgraphs.extraction import Subgraphs
+from sfrrg.subgraphs.layers import BlockRelationalConv
+from sfrrg.subgraphs.pooling import SortPool
 from tests.helpers import interactions, random_ratings, start_python
 
 RATINGS = [[1, 1, 2], [0, 2, 0]]

@@ -8,10 +8,11 @@ import sfrrg
 from common.data.generated import generate_tables
 from common.data.levels import level_shares, nearest_level, rating_levels
 from common.errors import InputError
-from common.models.network import ITEM, USER
+from common.nn import ITEM, USER
 from sfrrg.config import SFRRGConfig
+from sfrrg.fast import by_nodes
 from sfrrg.features import ItemFeatures, feature_graph
-from tests.helpers import random_ratings, training_data, untrained
+from tests.helpers import random_ratings, raw_scores, training_data, untrained
 
 QUICK = {"epochs": 15, "progress": False}
 
@@ -49,7 +50,7 @@ def test_the_rating_being_learned_is_not_in_the_graph(name, settings):
         ratings[2, 3], ratings[2, :3], ratings[2, 4:] = own, other, other
         preset = "paper" if name == "sfrrg" else None
         model = untrained(name, training_data(ratings), preset, **settings)
-        outputs.append(model.raw_network()(pair, training=True).numpy())
+        outputs.append(raw_scores(model, pair, training=True).numpy())
     assert outputs[0] == outputs[1] != outputs[2]
 
 
@@ -150,9 +151,9 @@ def test_multiplying_by_nodes_gives_the_networks_scores_and_gradients():
     model.get_layer("hidden").bias.assign(np.linspace(-1, 1, 128))
     pairs = {USER: np.int32([2, 2, 11, 0]), ITEM: np.int32([3, 9, 3, 0])}
     results = []
-    for network in (model.raw_network(), model.by_nodes()):
+    for network in (model.network.up_to(model.network.raw), by_nodes(model)):
         with tf.GradientTape() as tape:
-            scores = network(pairs, training=True)
+            scores = network(*pairs.values(), training=True)
             loss = tf.reduce_sum(scores**2)
         results.append([scores, *tape.gradient(loss, model.trainable_weights)])
     for expected, found in zip(*results, strict=True):

@@ -8,7 +8,7 @@ import scipy.sparse as sp
 import surprise
 from implicit.bpr import BayesianPersonalizedRanking
 
-from common.graphs import scale_rows
+from common.models.graphs import scale_rows
 
 WIDTH, EPOCHS = 64, 300
 BURN_IN = 5

@@ -3,17 +3,15 @@ import pytest
 import egci
 import sfrrg
 from common.data.generated import generate
-from common.data.registry import Counts, Named
+from common.experiments.facts import DatasetFacts, published_cells
 from common.experiments.verdicts import broken_bounds, judge
+from tests.common.report.records import records
 
 
 def record(diverged="", truncated="", unattainable=(), incomparable="", collapsed=""):
     outcome = {"diverged": diverged, "truncated": truncated, "collapsed": collapsed}
-    return {
-        "outcome": outcome,
-        "unattainable": dict(unattainable),
-        "incomparable": incomparable,
-    }
+    labels = {"unattainable": dict(unattainable), "incomparable": incomparable}
+    return records("ncf", [1], outcome=outcome, **labels)[0]
 
 
 def test_the_first_verdict_that_applies_stands():
@@ -59,8 +57,8 @@ def test_the_recall_bound_allows_for_rounding():
 def test_comparability_follows_the_counts():
     dataset = generate(users=100, items=100, rows=2000)
     rows = len(dataset.rows)
-    assert not Named({}, Counts(103, 100, rows)).incomparable(dataset, "topn", True)
-    assert "100 items" in Named({}, Counts(100, 104, rows)).incomparable(
+    assert not DatasetFacts(counts=(103, 100, rows)).incomparable(dataset, "topn", True)
+    assert "100 items" in DatasetFacts(counts=(100, 104, rows)).incomparable(
         dataset, "topn", True
     )
 
@@ -75,8 +73,8 @@ def test_every_published_cell_has_a_declared_run(paper, cells):
         for variant in experiment.variants
     }
     places = [
-        (r["experiment"], r["dataset"], r["model"], r["variant"])
-        for r in paper.published
+        (r.experiment, r.dataset, r.model, r.variant)
+        for r in published_cells(paper.name)
     ]
     assert len(places) == cells
     assert set(places) <= runs
@@ -90,9 +88,9 @@ def test_table_4_gives_the_papers_own_average_improvements():
     ):
         rows = (
             r
-            for r in egci.PAPER.published
-            if (r["experiment"], r["dataset"]) == ("table4", dataset)
+            for r in published_cells("egci")
+            if (r.experiment, r.dataset) == ("table4", dataset)
         )
-        *others, ours = (float(row["value"]) for row in rows)
+        *others, ours = (row.value for row in rows)
         gains = [100 * (other - ours) / other for other in others]
         assert sum(gains) / len(gains) == pytest.approx(printed, abs=0.01)

@@ -9,6 +9,7 @@ from functools import partial
 import pandas as pd
 import pytest
 from distributed import LocalCluster
+from pebble import ProcessExpired
 
 from common.experiments.workers import (
     QUEUED_ON_CLUSTER,
@@ -81,7 +82,7 @@ def test_a_run_that_kills_its_process_fails_alone():
     calls = [partial(abs, -1), partial(os._exit, 1), partial(abs, -2)]
     results = dict(run_in_processes(calls, 2))
     assert (results[0](), results[2]()) == (1, 2)
-    with pytest.raises(RuntimeError, match="terminated abruptly"):
+    with pytest.raises(ProcessExpired):
         results[1]()
 
 

@@ -1,7 +1,8 @@
 """Records with made-up figures, as a run would write them."""
 
 from common.experiments.lines import lines_of
-from common.experiments.records import write_json
+from common.experiments.records import Record
+from common.experiments.store import save_record
 from common.report.selection import shown_lines
 
 PRESETS = {"egci": "paper", "sfrrg": "paper"}
@@ -21,9 +22,10 @@ def records(model, values, published=None, groups=(), outcome=None, **labels):
     } | labels
     metric = "RMSE" if labels["task"] == "rating" else "P@5"
     row = str(abs(hash(repr([labels, outcome]))))
-    return [
+    fields = [
         {
-            "format_version": 1,
+            "command": "",
+            "searched": labels["variant"] == "searched",
             "seed": seed,
             "row": row,
             "recipe": "a",
@@ -37,6 +39,7 @@ def records(model, values, published=None, groups=(), outcome=None, **labels):
             "unattainable": {},
             "incomparable": "",
             "outcome": {
+                "config": {},
                 "fingerprint": "0123456789",
                 "versions": {"python": "3"},
                 "device": "a processor",
@@ -52,6 +55,7 @@ def records(model, values, published=None, groups=(), outcome=None, **labels):
         | labels
         for seed, value in enumerate(values)
     ]
+    return [Record(**record) for record in fields]
 
 
 def lines(*rows):
@@ -59,7 +63,6 @@ def lines(*rows):
 
 
 def folder(path, *rows):
-    (path / "records" / "table").mkdir(parents=True)
     for record in (record for row in rows for record in row):
-        write_json(path / "records" / "table" / f"{record['key']}.json", record)
+        save_record(path, record)
     return path

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 import egci
 import sfrrg
 from common.experiments.plan import Request, plan
-from common.experiments.records import read_records
+from common.experiments.store import read_records
 from common.report.build import write_report
 from common.report.outline import outline_of
 from tests.common.report.records import folder, records
@@ -138,9 +138,10 @@ def test_a_folder_without_records_is_refused_and_left_alone(cli, tmp_path):
 
 @pytest.mark.parametrize("content", ["", "[]", '{"format_version": 1}'])
 def test_a_damaged_record_is_named(cli, tmp_path, content):
-    (folder(tmp_path) / "records" / "table" / "bad.json").write_text(content)
+    (tmp_path / "records" / "table").mkdir(parents=True)
+    (tmp_path / "records" / "table" / "bad.json").write_text(content)
     status, _, err = cli("report", ".")
-    assert (status, "bad.json is not a record" in err) == (1, True)
+    assert (status, "bad.json cannot be read" in err) == (1, True)
 
 
 @pytest.mark.parametrize("paper", [egci.PAPER, sfrrg.PAPER], ids=lambda p: p.name)

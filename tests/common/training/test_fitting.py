@@ -14,7 +14,7 @@ from common.training.fitting import Trainer
 from common.training.optimizer import PenalisedAdam
 from common.training.selection import Selection
 from common.training.session import Session
-from tests.contract.cases import DRAWN, all_scores, planted_split
+from tests.contract.cases import ROUNDS, all_scores, planted_split
 from tests.helpers import trained
 
 
@@ -78,7 +78,7 @@ def test_a_cap_that_stops_an_improving_run_is_recorded(cap, words):
 def test_one_flat_last_check_does_not_hide_a_cap(checks, truncated, monkeypatch):
     scores = iter(checks)
     monkeypatch.setattr(
-        "common.training.selection.validation_score", lambda *_: next(scores)
+        "common.evaluation.checks.validation_score", lambda *_: next(scores)
     )
     data = planted_split("rating").data
     model = trained("ncf", data, epochs=len(checks), validate_every=1, patience=3)
@@ -94,7 +94,7 @@ def test_the_equations_as_printed_diverge():
     ("name", "preset", "more"),
     [
         ("egci", "tuned", {}),
-        ("egci", "paper", DRAWN | {"widths": (8, 4)}),
+        ("egci", "paper", ROUNDS | {"widths": (8, 4)}),
         ("i-cfn", None, {}),
         ("msda-cf", None, {}),
     ],
@@ -152,7 +152,7 @@ def test_training_neither_reads_nor_seeds_the_global_generator():
 
 @pytest.mark.parametrize(
     ("name", "preset", "more"),
-    [("i-cfn", None, {}), ("egci", "paper", DRAWN | {"widths": 4})],
+    [("i-cfn", None, {}), ("egci", "paper", ROUNDS | {"widths": 4})],
 )
 def test_a_finished_run_leaves_no_graph_behind(name, preset, more):
     """A graph holds on to its model's weights, so memory would grow run by run."""

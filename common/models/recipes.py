@@ -1,0 +1,94 @@
+"""All that decides a trained model, in one checked object."""
+
+import logging
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from common.config import Config, Settings
+from common.data import Dataset, Task, TrainingData
+from common.data.sources import DataOptions, open_dataset
+from common.data.splits import SPLITS_VERSION, split_for_use
+from common.digests import digest
+from common.errors import CollapsedError, InputError
+from common.evaluation.protocols import MEASURES_VERSION
+from common.files import Source
+from common.models.archive import Origin
+from common.models.entries import ModelEntry
+from common.models.recommender import Recommender
+from common.training import Session
+
+MOST_SEEDS = 2**31
+log = logging.getLogger(__name__)
+
+
+def behaviour_version(model: type) -> list[int]:
+    """The `version` of a model's class and of each base, so raising a base's counts."""
+    return [vars(kind)["version"] for kind in model.__mro__ if "version" in vars(kind)]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    model: type[Recommender]
+    dataset: Dataset
+    task: Task
+    config: Config
+    origin: Origin
+
+    @property
+    def digest(self) -> str:
+        """Of everything but the seed. Code enters only through its versions."""
+        return digest(
+            self.origin.model,
+            self.origin.preset,
+            self.config.as_json(),
+            self.dataset.fingerprint,
+            self.task,
+            [behaviour_version(self.model), SPLITS_VERSION, MEASURES_VERSION],
+        )
+
+    def learn(self, data: TrainingData, session: Session) -> Recommender:
+        return self.model.learn(self.config, data, self.origin, session)
+
+    def learn_for_use(
+        self, progress: bool, checkpoint: Path | None = None, callbacks: Any = ()
+    ) -> Recommender:
+        """On all of the dataset's rows. A model that learnt nothing is an error."""
+        origin = self.origin
+        key = f"{self.digest} {origin.seed}" if checkpoint else ""
+        session = Session(origin.model, progress, checkpoint, key, True, callbacks)
+        model = self.learn(split_for_use(self.dataset, self.task, origin.seed), session)
+        if model.course.collapsed:
+            if checkpoint:
+                checkpoint.unlink(missing_ok=True)
+            raise CollapsedError(model.course.collapsed)
+        return model
+
+
+def prepare(
+    entry: ModelEntry,
+    ratings: Source,
+    options: DataOptions,
+    task: str | None,
+    preset: str | None,
+    settings: Settings,
+    seed: int,
+) -> Recipe:
+    if not 0 <= seed < MOST_SEEDS:
+        raise InputError(f"The seed is {seed}. Give one from 0 to {MOST_SEEDS - 1}.")
+    preset = entry.choose_preset(preset)
+    entry.model.config_class.require_keys(settings)
+    if options.items is not None and not entry.model.uses_attributes:
+        log.info("%s uses no attributes, so --items is not read.", entry.name)
+        options = replace(options, items=None)
+    dataset = open_dataset(ratings, options)
+    chosen = entry.choose_task(task, bool(dataset.rows.usable("rating")))
+    dataset.require_rows(chosen)
+    if entry.model.needs_attributes and not dataset.has_attributes:
+        raise InputError(
+            f"{entry.name} needs item attributes with values that items share. "
+            "Give them with --items, or choose another model."
+        )
+    config = entry.configure(preset, dataset, chosen, settings)
+    origin = Origin(entry.name, preset, seed)
+    return Recipe(entry.model, dataset, chosen, config, origin)

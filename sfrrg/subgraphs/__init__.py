@@ -1,0 +1,1 @@
+"""The second scope, in which each pair has an enclosing subgraph of its own."""

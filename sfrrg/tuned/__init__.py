@@ -1,0 +1,1 @@
+"""Our extensions of SFRRG, built from the parts of `sfrrg.model`."""

@@ -1,0 +1,60 @@
+"""SFRRG with any of our extensions."""
+
+from typing import Any, Self
+
+import keras
+
+from common import nn
+from common.arrays import Tensor
+from sfrrg.config import SFRRGConfig
+from sfrrg.model import SFRRG, dense
+from sfrrg.tuned.config import TunedConfig
+
+
+@keras.saving.register_keras_serializable(nn.PACKAGE, "SFRRG")
+class TunedSFRRG(SFRRG):
+    """Eqs. 8-10 with the same shapes, but that x and g may have further columns.
+
+    Settings that extend nothing give a plain `SFRRG`.
+    """
+
+    config_class = TunedConfig
+
+    @classmethod
+    def create(cls, config: Any, *rest: Any) -> Self:
+        if plain := config.narrowed(SFRRGConfig):
+            return SFRRG.create(plain, *rest)
+        return super().create(config, *rest)
+
+    @classmethod
+    def first_input(
+        cls, config: Any, x: Tensor, shape: list[int], pair: nn.Pair
+    ) -> Tensor:
+        """A trained vector per node, beside its features."""
+        if not config.id_width:
+            return x
+        tables = (
+            nn.Embedding(count, config.id_width, 0.1, config.l2, whole=True, name=name)
+            for count, name in zip(shape, ("user_ids", "item_ids"), strict=True)
+        )
+        ids = keras.layers.Concatenate(0, name="ids")([t(pair.user) for t in tables])
+        ids = keras.layers.Dropout(config.id_dropout, (None, 1), name="id_dropout")(ids)
+        x = keras.layers.Rescaling(config.feature_scale, name="scaled_x")(x)
+        return keras.layers.Concatenate(name="x_with_ids")([x, ids])
+
+    @classmethod
+    def concatenate(cls, config: Any, h_u: Tensor, h_v: Tensor) -> Tensor:
+        if not config.product:
+            return super().concatenate(config, h_u, h_v)
+        product = keras.layers.Multiply(name="product")([h_u, h_v])
+        return keras.layers.Concatenate(name="g")([h_u, h_v, product])
+
+    @classmethod
+    def predict_rating(cls, config: Any, g: Tensor) -> Tensor:
+        if config.dropout:
+            g = keras.layers.Dropout(config.dropout, name="dropout")(g)
+        if not config.shortcut:
+            return super().predict_rating(config, g)
+        hidden = dense(config, config.hidden_width, "relu", "hidden")(g)
+        both = keras.layers.Concatenate(name="shortcut")([hidden, g])
+        return dense(config, 1, None, "r")(both)

@@ -1,0 +1,33 @@
+"""The preset `tuned`: SFRRG as good as we can make it."""
+
+from common.config import Settings
+from common.data import Dataset, Task
+from sfrrg.config import SUBGRAPHS, paper, whole_graph_schedule
+
+
+def tuned(dataset: Dataset, task: Task, given: Settings) -> Settings:
+    """Dropout and the penalty fall as a node's ratings grow in number."""
+    if paper(dataset, task, given) is SUBGRAPHS:
+        return SUBGRAPHS
+    rows = dataset.rows.usable(task)
+    dropout = round(min(3.2 * (sum(rows.shape) / len(rows)) ** 0.5, 0.6), 2)
+    return {
+        **whole_graph_schedule(len(rows), 30_000, 32),
+        "widths": (128,),
+        "aggregation": "degree-sqrt",
+        "bases": 2,
+        "id_width": 128,
+        "id_dropout": dropout,
+        "feature_scale": 0.2,
+        "threshold": 0.3,
+        "feature_neighbours": 30,
+        "l2": 8 / max(len(rows), 8000),
+        "product": True,
+        "shortcut": True,
+        "hidden_width": 16,
+        "dropout": round(max(dropout - 0.15, 0), 2),
+        "schedule": "constant",
+        "averaging": 0.98,
+        "patience": 3,
+        "learning_rate": 0.01,
+    }

@@ -1,14 +1,12 @@
 """Reproduce the EGCI and SFRRG papers. Start with `python run_experiments.py demo`."""
 
-import sys
-
-from common.cli.main import run
+from common.cli import main as cli
 
 PAPERS = ("egci", "sfrrg")
 
 
 def main() -> None:
-    sys.exit(run(PAPERS))
+    cli.main(PAPERS)
 
 
 if __name__ == "__main__":

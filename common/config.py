@@ -21,6 +21,8 @@ from common.errors import InputError, require_names
 
 BASELINE = "baseline"
 """The one preset of every model but the papers' own."""
+OUTSIDE = "outside"
+"""What stands for a preset in the rows of a user's own model."""
 
 
 def _listed(value: Any) -> Any:

@@ -28,10 +28,14 @@ class UnknownIdWarning(UserWarning):
     """Some scores are fallbacks, because the model has never met their IDs."""
 
 
-def warn_of_fallback(finding: str) -> None:
+def warn_of_unknown(message: str) -> None:
     """The warning points at the user's own line."""
-    message, ours = f"{finding}; they get the fallback.", str(Path(__file__).parent)
+    ours = str(Path(__file__).parent)
     warnings.warn(message, UnknownIdWarning, skip_file_prefixes=(ours,))
+
+
+def warn_of_fallback(finding: str) -> None:
+    warn_of_unknown(f"{finding}; they get the fallback.")
 
 
 def unknown_name(kind: str, name: str, choices: Iterable[str]) -> InputError:

@@ -5,7 +5,8 @@ import common
 if not hasattr(common, "PROJECT"):
     raise ImportError(f"Rename {common.__file__}: it hides our package `common`.")
 
-from common.api import Library
+from common.api.library import Library
+from common.api.splitting import split
 from common.experiments.papers import Paper
 from common.files import Columns
 from common.models import ModelEntry
@@ -18,7 +19,16 @@ from egci.study.experiments import EXPERIMENTS
 from egci.tuned.model import TunedEGCI
 from egci.tuned.preset import tuned
 
-__all__ = ["EGCI", "PAPER", "Columns", "evaluate", "load", "train"]
+__all__ = [
+    "EGCI",
+    "PAPER",
+    "Columns",
+    "evaluate",
+    "load",
+    "reproduce",
+    "split",
+    "train",
+]
 
 PRESETS = {"literal": literal, "paper": paper, "tuned": tuned}
 
@@ -41,4 +51,4 @@ PAPER = Paper(
 )
 
 _library = Library([__name__])
-train, load = _library.train, _library.load
+train, load, reproduce = _library.train, _library.load, _library.reproduce

@@ -18,12 +18,16 @@ def rating_features(config: EGCIConfig, rows: Interactions, task: Task) -> sp.cs
     return sp.csr_array(features / np.maximum(lengths, 1e-12)[:, None])
 
 
-def attribute_features(config: EGCIConfig, data: TrainingData) -> sp.csr_array | None:
+def attribute_features(
+    config: EGCIConfig, data: TrainingData, trained: int | None = None
+) -> sp.csr_array | None:
     """Items × features, or None if the attributes tell nothing."""
     attributes, count = named(data.attributes, config.attribute_names), data.shape[1]
-    attributes = attributes or descriptive(data.attributes)[: config.attributes]
+    attributes = (
+        attributes or descriptive(data.attributes, trained)[: config.attributes]
+    )
     if config.encoding == "multi-hot":
-        features = multi_hot(attributes, count, config.rare_values)
+        features = multi_hot(attributes, count, config.rare_values, trained)
         if config.unit_rows != "none":
             features = scale_rows(features, power=0.5)
     else:

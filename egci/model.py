@@ -17,6 +17,7 @@ from common.arrays import Floats, Tensor
 from common.data import TrainingData
 from common.memory import require_activations
 from common.models import Recommender
+from common.models.learner import debias_share
 from common.training import Lesson, Objective, pointwise
 from egci.config import EGCIConfig
 from egci.fast.adjacency import Adjacency
@@ -169,20 +170,31 @@ class EGCI(Recommender):
         return distribution(values, counts, self.settings.popularity_bins)
 
     def head(self, mode: str) -> nn.Head:
-        """Eqs. 8-9, or with `do` their sum over p in Eq. 1."""
+        """Eqs. 8-9, or with `do` their sum over p in Eq. 1.
+
+        A `debias` between the two moves each p_i that share of the way to p.
+        """
         observed, sigmoid = self.network.head(), self.network.link.sigmoid
         linear = self.settings.linear_head
         if mode == "observed":
-            factors = partial(linear_factors, self, None) if linear else None
+            factors = partial(linear_factors, self) if linear else None
             return nn.Head(observed, factors, shared_first_layer(self, None))
         p, P = (x.astype(np.float32) for x in self.popularity_distribution())
-        over_p = partial(do, p=p, P=P, sigmoid=sigmoid)
+        share = debias_share(mode)
+
+        def moved(p_i: Tensor, level: float) -> Tensor:
+            return (1 - share) * p_i + share * level
+
+        def over_p(y_hat: Callable[[Tensor], Tensor], p_i: Tensor) -> Tensor:
+            return do(lambda level: y_hat(moved(p_i, level)), p, P, sigmoid)
 
         def intervened(user: nn.Side, item: nn.Side) -> Tensor:
-            ones = ops.ones_like(item.scale)
-            return over_p(lambda p: observed(user, item._replace(scale=p * ones)))
+            return over_p(lambda p: observed(user, item._replace(scale=p)), item.scale)
+
+        def at_mean(user: nn.Side, item: nn.Side) -> tuple[Tensor, Tensor]:
+            scale = moved(item.scale, float(p @ P))
+            return linear_factors(self, user, item._replace(scale=scale))
 
         # Without a sigmoid, a linear head turns the sum over p into the mean of p.
-        at_mean = partial(linear_factors, self, float(p @ P))
-        factors = at_mean if linear and not sigmoid else None
-        return nn.Head(intervened, factors, shared_first_layer(self, over_p))
+        shortcut = at_mean if linear and not sigmoid else None
+        return nn.Head(intervened, shortcut, shared_first_layer(self, over_p))

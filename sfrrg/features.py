@@ -30,10 +30,7 @@ def item_features(
     attributes = named(data.attributes, config.attribute_names)
     count = data.shape[1]
     indicators, quantities = [sp.csr_array((count, 0), dtype=np.float32)], []
-    if not attributes:
-        useful = descriptive([a.of_first_items(trained) for a in data.attributes])
-        attributes = named(data.attributes, [attribute.name for attribute in useful])
-    for attribute in attributes:
+    for attribute in attributes or descriptive(data.attributes, trained):
         if (column := _quantity(attribute, count, trained)) is not None:
             quantities.append(column)
         else:

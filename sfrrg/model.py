@@ -37,7 +37,11 @@ class SFRRG(Recommender):
     """
 
     config_class = SFRRGConfig
-    uses_attributes = inductive = True
+    uses_attributes = True
+
+    @classmethod
+    def inductive(cls, config: Any) -> bool:
+        return True
 
     @classmethod
     def wire(

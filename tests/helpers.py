@@ -1,14 +1,11 @@
 """Small builders that tests share."""
 
-import os
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from common.data.dataset import Dataset, TrainingData
+from common.data import Dataset, TrainingData
 from common.data.interactions import Interactions
 from common.experiments.papers import find_model
 from common.experiments.store import read_records
@@ -16,8 +13,6 @@ from common.models import Origin
 from common.nn import ITEM, USER
 from common.training import Lesson, Session, fit
 from run_experiments import PAPERS
-
-ROOT = Path(__file__).parents[1]
 
 
 def interactions(matrix):
@@ -71,21 +66,3 @@ def trained(name, data, preset=None, session=None, **settings):
 
 def records_of(model, folder="results"):
     return [r for r in read_records(Path(folder)) if r.model == model]
-
-
-def start_python(*arguments, cwd=ROOT, **environment):
-    return subprocess.Popen(
-        [sys.executable, *map(str, arguments)],
-        cwd=cwd,
-        env=os.environ | {"PYTHONPATH": str(ROOT)} | environment,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
-    )
-
-
-def finish(process):
-    """Its output and errors, once it has succeeded."""
-    out, err = process.communicate(timeout=480)
-    assert process.returncode == 0, err[-3000:]
-    return out, err

@@ -6,7 +6,7 @@ import pytest
 import egci
 import sfrrg
 from common.cli.main import cli as commands
-from tests.helpers import ROOT
+from tests.processes import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

@@ -4,7 +4,7 @@ import numpy as np
 
 import egci
 from tests.contract.cases import all_scores
-from tests.helpers import finish, start_python
+from tests.processes import finish, start_python
 
 CASES = ["egci-paper-rating", "egci-rounds-topn", "egci-tuned-topn"]
 CODE = """

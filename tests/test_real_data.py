@@ -62,8 +62,8 @@ HASTE = {"widths": (64, 48, 32), "batch_size": 1024, "learning_rate": 0.003}
 
 
 def test_paper_ranks_ml_100k_above_popularity():
-    ours = figure_of("ml-100k", "topn", "egci", epochs=10, **HASTE)
-    assert ours > 1.04 * figure_of("ml-100k", "topn", "mostpop")
+    ours = figure_of("ml-100k", "topn", "egci", epochs=10, l2=2e-6, **HASTE)
+    assert ours > 1.25 * figure_of("ml-100k", "topn", "mostpop")
 
 
 def test_paper_predicts_lastfm_far_better_than_the_mean():

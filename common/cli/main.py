@@ -1,12 +1,15 @@
 """The command group, and the one place where errors become a line and a status."""
 
 import logging
+import signal
+import sys
 import warnings
 from collections.abc import Sequence
+from typing import NoReturn
 
 import click
 
-from common.cli import experiments, training, using
+from common.cli import exchange, experiments, training, using
 from common.errors import CollapsedError, DivergedError, InputError
 
 cli = click.Group(
@@ -17,6 +20,8 @@ cli = click.Group(
         experiments.datasets,
         experiments.reproduce,
         experiments.report,
+        exchange.split,
+        exchange.add,
         training.train,
         training.tune,
         using.evaluate,
@@ -24,6 +29,12 @@ cli = click.Group(
         using.recommend,
     ],
 )
+
+
+def main(packages: Sequence[str]) -> NoReturn:
+    """A scheduler's SIGTERM ends a command as Ctrl-C does, so that it tidies up."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.exit(run(packages))
 
 
 def run(packages: Sequence[str], arguments: Sequence[str] | None = None) -> int:

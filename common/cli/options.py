@@ -3,13 +3,9 @@
 from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
-
-if TYPE_CHECKING:
-    from common.data.sources import DataOptions
-    from common.files import Columns
 
 PATH = click.Path(path_type=Path)
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -30,7 +26,7 @@ def _pairs(_: Any, __: Any, values: tuple[str, ...]) -> dict[str, str]:
 
 
 def _config_file(_: Any, __: Any, path: Path | None) -> dict[str, Any]:
-    from common.cli.settings import read_settings
+    from common.api.settings import read_settings
 
     return read_settings(path) if path else {}
 
@@ -53,15 +49,52 @@ data_dir = click.option(
     "--data-dir", type=PATH, help="Copies of the named datasets [$EGCI_SFRRG_DATA]."
 )
 items = click.option("--items", type=PATH, help="A file of item attributes.")
+friends = click.option(
+    "--friends", type=PATH, help="A file of friendships, with two users a row."
+)
 columns = together(
     click.option("--user-column", help="Its name, or its position from 1."),
     click.option("--item-column", help="Its name, or its position from 1."),
     click.option("--rating-column", help="Its name, its position from 1, or `none`."),
+    click.option("--time-column", help="Its name, its position from 1, or `none`."),
+    click.option("--items-key", help="The column of --items that holds the item IDs."),
+    click.option(
+        "--format",
+        type=click.Choice(["table", "adjacency", "matrix"]),
+        help="A row per pair (default), a list of items per user, or users × items.",
+    ),
+    click.option(
+        "--unrated", metavar="VALUE", help="What marks a missing rating, or `none`."
+    ),
+)
+data = together(items, friends, columns, data_dir)
+task = click.Choice(["rating", "topn"])
+protocol = together(
+    click.option(
+        "--split",
+        type=click.Choice(["random", "temporal", "leave-one-out"]),
+        help="How test rows are chosen. Default: a fifth at random, as in the papers.",
+    ),
+    click.option("--test", type=PATH, help="A file of test rows, in place of --split."),
+    click.option(
+        "--k-core",
+        type=click.IntRange(1),
+        metavar="N",
+        help="Keep only the users and items that have N rows among themselves.",
+    ),
+    click.option(
+        "--min-rating", type=float, metavar="X", help="The lowest positive in top-N."
+    ),
+)
+evaluation = together(
+    click.option("-k", type=int, multiple=True, help="A cutoff. Repeatable."),
+    click.option(
+        "--negatives", type=int, metavar="N", help="Sampled for each test item [1]."
+    ),
 )
 settings = together(
     click.option(
         "--set",
-        "settings",
         multiple=True,
         metavar="KEY=VALUE",
         callback=_pairs,
@@ -82,13 +115,5 @@ mode = click.option(
 )
 
 
-def named_columns(options: dict[str, Any]) -> Columns:
-    from common.files import Columns
-
-    return Columns(*(options[f"{role}_column"] for role in ("user", "item", "rating")))
-
-
-def data_options(options: dict[str, Any]) -> DataOptions:
-    from common.data.sources import DataOptions
-
-    return DataOptions(options["data_dir"], options["items"], named_columns(options))
+def given_only(options: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in options.items() if value is not None}

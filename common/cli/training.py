@@ -19,15 +19,13 @@ recipe_options = options.together(
     click.option("--model", required=True, help="Such as egci, sfrrg or ease."),
     click.option(
         "--task",
-        type=click.Choice(["rating", "topn"]),
+        type=options.task,
         help="Default: rating, where there are ratings and the model predicts them.",
     ),
-    options.items,
     click.option("--preset", help="literal, paper or tuned (the default)."),
     options.settings,
     click.option("--seed", type=int, default=0, show_default=True),
-    options.columns,
-    options.data_dir,
+    options.data,
     click.pass_obj,
 )
 
@@ -66,7 +64,7 @@ def tune(packages: tuple[str, ...], trials: int, out: Path, **given: Any) -> Non
     """
     recipe, fixed = _recipe(packages, out, (out.suffix.lower(),), given)
 
-    from common.cli.settings import write_settings
+    from common.api.settings import write_settings
     from common.models import tuning
 
     space: Space = recipe.config.search | {key: [] for key in sorted(fixed)}
@@ -84,20 +82,21 @@ def _recipe(
     given: dict[str, Any],
 ) -> tuple[Recipe, set[str]]:
     """The checked recipe, and the keys that the user set."""
-    from common.cli.settings import settings_for
+    from common.api.settings import settings_for
     from common.files import check_output
 
-    check_output(out, suffixes, [p for p in (given["ratings"], given["items"]) if p])
+    check_output(out, suffixes, [given[key] for key in ("ratings", "items", "friends")])
 
+    from common.api.keywords import data_of
     from common.experiments.papers import find_model
     from common.models.recipes import prepare
 
     entry = find_model(given["model"], packages)
-    settings = settings_for(entry.name, given["config"]) | given["settings"]
+    settings = settings_for(entry.name, given["config"]) | given["set"]
     recipe = prepare(
         entry,
         given["ratings"],
-        options.data_options(given),
+        data_of(given),
         given["task"],
         given["preset"],
         settings,

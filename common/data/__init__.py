@@ -1,9 +1,10 @@
 """Datasets, splits and sampling. A model sees only `TrainingData`."""
 
 from common.data.attributes import Attribute, descriptive
-from common.data.dataset import Dataset, TrainingData
+from common.data.dataset import Dataset
 from common.data.interactions import TASKS, Interactions, Task
 from common.data.sampling import Negatives
+from common.data.training_data import TrainingData
 
 __all__ = [
     "TASKS",

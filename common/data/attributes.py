@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -52,7 +52,8 @@ class Attribute:
         return codes
 
     def of_first_items(self, count: int) -> Self:
-        kept = self.items < count
+        if (kept := self.items < count).all():
+            return self
         return self.of(self.name, self.items[kept], self.texts()[kept])
 
     def joined(self, later: Self) -> Self:
@@ -73,32 +74,41 @@ class Attribute:
     def is_quantity(self) -> bool:
         return len(self.values) > NUMERIC_BINS and self.numbers() is not None
 
-    def indicators(self, item_count: int, rare: bool = False) -> sp.csr_array:
+    def indicators(
+        self, item_count: int, rare: bool = False, trained: int | None = None
+    ) -> sp.csr_array:
         """Items × values, binary. Quantities are binned.
 
         A value that only one item has relates it to nothing, and is left out unless
         `rare` asks for it. Names are always kept, since they have no other values.
+        Only the first `trained` items decide the columns.
         """
-        codes = self.codes
-        if self.is_quantity():
-            numbers = self.as_floats()[codes]
-            edges = np.quantile(numbers, np.linspace(0, 1, NUMERIC_BINS + 1))
+        codes, known = self.codes, self.of_first_items(trained or item_count)
+        if known.is_quantity():
+            numbers, shares = (
+                self.as_floats()[codes],
+                np.linspace(0, 1, NUMERIC_BINS + 1),
+            )
+            edges = np.quantile(numbers[: len(known.codes)], shares)
             codes = np.digitize(numbers, edges[1:-1])
         matrix = sp.csr_array(
             (np.ones(len(codes), np.float32), (self.items, codes)),
             (item_count, codes.max(initial=0) + 1),
         )
-        kept = rare or self.name in NAMES
-        return matrix[:, np.flatnonzero(matrix.sum(axis=0) > (0 if kept else 1))]
+        kept, uses = rare or self.name in NAMES, matrix[:trained].sum(axis=0)
+        return matrix[:, np.flatnonzero(uses > (0 if kept else 1))]
 
 
-def descriptive(attributes: Sequence[Attribute]) -> list[Attribute]:
-    """The attributes that group items: not titles, nor any without a shared value."""
+def descriptive(
+    attributes: Sequence[Attribute], trained: int | None = None
+) -> list[Attribute]:
+    """The attributes that group the `trained` items: no titles, no unshared values."""
+    known = (a if trained is None else a.of_first_items(trained) for a in attributes)
     return [
         attribute
-        for attribute in attributes
-        if attribute.name not in NAMES
-        and (len(attribute.values) < len(attribute.codes) or attribute.is_quantity())
+        for attribute, first in zip(attributes, known, strict=True)
+        if first.name not in NAMES
+        and (len(first.values) < len(first.codes) or first.is_quantity())
     ]
 
 
@@ -109,24 +119,41 @@ def named(attributes: Sequence[Attribute], names: Sequence[str]) -> list[Attribu
 
 
 def multi_hot(
-    attributes: Sequence[Attribute], item_count: int, rare: bool = False
+    attributes: Sequence[Attribute], item_count: int, *options: Any
 ) -> sp.csr_array:
     """The indicators of several attributes, side by side."""
     empty = sp.csr_array((item_count, 0), dtype=np.float32)
     return sp.hstack(
-        [empty, *(a.indicators(item_count, rare) for a in attributes)], "csr"
+        [empty, *(a.indicators(item_count, *options) for a in attributes)], "csr"
     )
 
 
 def attributes_of_table(table: pd.DataFrame, ids: pd.Index) -> tuple[Attribute, ...]:
-    """Attributes from an `item` column and cells of values joined by `|`."""
+    """Attributes from an `item` column and cells that may list several values."""
     table = table.set_index(ids.get_indexer(table["item"])).drop(columns="item")
-    cells = {name: table[name].str.split("|").explode() for name in table}
+    cells = {name: _parts(str(name), table[name]) for name in table}
     attributes = (
         Attribute.of(str(name), values.index.to_numpy(), values.astype("str"))
         for name, values in cells.items()
     )
     return tuple(attribute for attribute in attributes if attribute.values)
+
+
+def _parts(name: str, cells: pd.Series) -> pd.Series:
+    """A row per value. `|` always separates; other marks do where their parts recur."""
+    lists = cells.str.fullmatch(r"\[.*\]")
+    cells = cells.mask(
+        lists, cells.str.replace(r"[\[\]'\"]", "", regex=True).str.replace(",", "|")
+    )
+    distinct = pd.Series(cells.unique(), dtype="str")
+    for mark in () if name in NAMES else (";", ",", r"(?<=[^\d/])/(?=[^\d/])"):
+        parts = distinct.str.split(f"{mark}|[|]", regex=True)
+        several = distinct.str.contains(mark)
+        values = parts.explode().str.strip()
+        shared = values.duplicated(keep=False)[several[values.index].to_numpy()]
+        if several.any() and shared.mean() > 0.5:
+            return cells.str.split(f"{mark}|[|]", regex=True).explode()
+    return cells.str.split("|").explode()
 
 
 def ranked_tags(items: Ints, tags: pd.Series, weights: Ints) -> tuple[Attribute, ...]:

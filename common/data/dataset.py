@@ -4,20 +4,20 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
-import scipy.sparse as sp
 
-from common.arrays import Ints
+from common.arrays import Flags, Ints
 from common.data.attributes import Attribute, descriptive, ranked_tags
-from common.data.interactions import Interactions, Task
-from common.errors import InputError
+from common.data.interactions import Interactions, Task, last_rows
+from common.data.times import Times
+from common.data.training_data import no_friends
+from common.errors import InputError, require_names
 
-
-def _no_friends() -> Ints:
-    return np.zeros((0, 2), np.int32)
+type Values = Literal["ratings", "counts", "labels", "constant"]
+type Splitting = Literal["random", "temporal", "leave-one-out"]
 
 
 @dataclass(frozen=True)
@@ -29,33 +29,48 @@ class Dataset:
     item_ids: pd.Index
     rows: Interactions
     attributes: tuple[Attribute, ...] = ()
-    friends: Ints = field(default_factory=_no_friends)
+    friends: Ints = field(default_factory=no_friends)
     """Pairs of user indices."""
     tagging: pd.DataFrame | None = None
     """Users' own (user, item, tag) rows, which become attributes after the split."""
     fixed_test: Interactions | None = None
     """The publisher's test rows. They are not among `rows`."""
+    times: Times | None = None
+    """Of `rows`."""
+    splitting: Splitting = "random"
+    values: Values = "ratings"
+    """What the rows' `ratings` really are."""
+    reading: str = ""
+    """How a user's files were understood."""
 
     @classmethod
-    def of(cls, name: str, rows: pd.DataFrame, items: pd.Series | None = None) -> Self:
-        """From columns user, item and rating. `items` widens the catalogue."""
+    def of(
+        cls,
+        name: str,
+        rows: pd.DataFrame,
+        items: pd.Series | None = None,
+        times: Times | None = None,
+    ) -> Self:
+        """From user, item, rating and perhaps time. `items` widens the catalogue."""
+        times = Times(name, rows[["time"]]) if "time" in rows else times
         users, user_ids = pd.factorize(rows["user"], sort=True)
-        listed = pd.concat([rows["item"], items])
-        item_codes, item_ids = pd.factorize(listed, sort=True)
-        interactions = Interactions.of(
-            users,
-            item_codes[: len(rows)],
-            rows["rating"].to_numpy(float),
-            (len(user_ids), len(item_ids)),
-        )
-        return cls(name, user_ids, item_ids, interactions)
+        codes, item_ids = pd.factorize(pd.concat([rows["item"], items]), sort=True)
+        codes, ratings = codes[: len(rows)], rows["rating"].to_numpy(float)
+        kept = last_rows(users * len(item_ids) + codes, ratings)
+        shape = (len(user_ids), len(item_ids))
+        interactions = Interactions.of(users[kept], codes[kept], ratings[kept], shape)
+        return cls(name, user_ids, item_ids, interactions, times=times and times[kept])
+
+    def keeping(self, rows: Flags) -> Self:
+        times = self.times and self.times[rows]
+        return replace(self, rows=self.rows[rows], times=times)
 
     def with_test(self, pairs: pd.DataFrame) -> Self:
         """Set the rows of these pairs aside as the fixed test part."""
         users = self.user_ids.get_indexer(pairs["user"]).astype(np.int64)
         keys = users * len(self.item_ids) + self.item_ids.get_indexer(pairs["item"])
         held = np.isin(self.rows.keys(), keys)
-        return replace(self, rows=self.rows[~held], fixed_test=self.rows[held])
+        return replace(self.keeping(~held), fixed_test=self.rows[held])
 
     def all_rows(self) -> Interactions:
         return self.rows if self.fixed_test is None else self.rows + self.fixed_test
@@ -71,12 +86,55 @@ class Dataset:
         )
 
     def require_rows(self, task: Task) -> Interactions:
-        if not (rows := self.rows.usable(task)):
-            raise InputError(
-                f"{self.name} has no ratings, which the rating task needs. Name their "
-                "column with --rating-column, or use a model for --task topn."
+        if rows := self.rows.usable(task):
+            return rows
+        raise InputError(
+            f"{self.name} has no ratings, which the rating task needs. Name their "
+            "column with --rating-column, or use a model for --task topn."
+            if task == "rating"
+            else f"{self.name} has no positives: all its values are 0 or less."
+        )
+
+    def why_not(self, task: Task, asked: bool) -> str:
+        """What speaks against learning this task, even if it was `asked` for."""
+        try:
+            rows = self.require_rows(task)
+        except InputError as error:
+            return str(error)
+        if task == "rating" and self.values == "constant":
+            return (
+                f"Every rating in {self.name} is {rows.ratings[0]:g}, so there is none "
+                "to predict. Use a model for --task topn."
             )
-        return rows
+        if task == "rating" and self.values != "ratings" and not asked:
+            return (
+                f"{self.name} holds {self.values}, which are no ratings. Use a model "
+                "for --task topn, or pass --task rating to predict them all the same."
+            )
+        return ""
+
+    def choose_task(self, tasks: Sequence[Task], wanted: str | None) -> Task:
+        """`wanted`, or else the first of `tasks` that suits the data."""
+        require_names("task", [wanted] if wanted else [], tasks)
+        for task in (task for task in tasks if wanted in (None, task)):
+            if not (obstacle := self.why_not(task, asked=wanted is not None)):
+                return task
+        raise InputError(obstacle)
+
+    def summary(self, tasks: Sequence[str]) -> str:
+        rows = self.all_rows()
+        users, items = (
+            np.count_nonzero(n) for n in (rows.user_counts(), rows.item_counts())
+        )
+        parts = [f"{users:,} users, {items:,} items, {len(rows):,} rows"]
+        if rated := rows.usable("rating"):
+            low, high = rated.ratings.min(), rated.ratings.max()
+            kind = "values" if self.values == "constant" else self.values
+            parts.append(f"{len(rated):,} {kind} from {low:g} to {high:g}")
+        if "topn" in tasks and (negatives := np.count_nonzero(~rows.suit("topn"))):
+            parts.append(f"{negatives:,} rows of 0 or less are no positives")
+        parts.append(f"task {' and '.join(tasks)}")
+        return f"{self.name}: {'; '.join(parts)}. {self.reading}".strip()
 
     @property
     def has_attributes(self) -> bool:
@@ -110,71 +168,11 @@ class Dataset:
         if self.tagging is not None:
             arrays.append(self.tagging[["user", "item"]].to_numpy())
             texts.append(self.tagging["tag"])
+        if self.splitting != "random":
+            texts.append((self.splitting,))
+            arrays += [self.times.ranks] if self.times else []
         for array in arrays:
             digest.update(array.astype("<i4").tobytes() + b"\n")
         for text in texts:
             digest.update("\0".join(text).encode() + b"\n")
         return digest.hexdigest()[:16]
-
-
-@dataclass(frozen=True)
-class TrainingData:
-    """What a model may see. It has no test rows, so none can leak."""
-
-    task: Task
-    user_ids: pd.Index
-    item_ids: pd.Index
-    train: Interactions
-    validation: Interactions
-    attributes: tuple[Attribute, ...] = ()
-    friends: Ints = field(default_factory=_no_friends)
-    unrated: Interactions | None = None
-    """Pairs that the rating task cannot use, but must not recommend either."""
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return self.train.shape
-
-    @cached_property
-    def rows(self) -> Interactions:
-        """The training and validation rows together."""
-        return self.train + self.validation
-
-    @cached_property
-    def seen(self) -> Interactions:
-        """Every pair that is left out of recommendations."""
-        return self.rows + self.unrated if self.unrated else self.rows
-
-    @cached_property
-    def seen_matrix(self) -> sp.csr_array:
-        return self.seen.matrix()
-
-    def widened(self, user_ids: pd.Index, item_ids: pd.Index) -> Self:
-        """With any new IDs among these appended, so that no index changes."""
-        users = self.user_ids.append(user_ids.difference(self.user_ids))
-        items = self.item_ids.append(item_ids.difference(self.item_ids))
-        shape = (len(users), len(items))
-        return replace(
-            self,
-            user_ids=users,
-            item_ids=items,
-            train=replace(self.train, shape=shape),
-            validation=replace(self.validation, shape=shape),
-            unrated=replace(self.unrated, shape=shape) if self.unrated else None,
-        )
-
-    def described_by(self, attributes: Sequence[Attribute]) -> Self:
-        """With the attributes of appended items. Names that are new are ignored."""
-        later = {attribute.name: attribute for attribute in attributes}
-        joined = (
-            a.joined(later[a.name]) if a.name in later else a for a in self.attributes
-        )
-        return replace(self, attributes=tuple(joined))
-
-    def friend_matrix(self) -> sp.csr_array:
-        cells = (np.ones(len(self.friends), np.float32), tuple(self.friends.T))
-        return sp.csr_array(cells, (self.shape[0],) * 2)
-
-    def merged(self) -> Self:
-        """The same data with the validation rows given to training."""
-        return replace(self, train=self.rows, validation=self.rows[:0])

@@ -12,6 +12,12 @@ type Task = Literal["rating", "topn"]
 TASKS: tuple[Task, ...] = ("rating", "topn")
 
 
+def last_rows(keys: Ints, ratings: Floats) -> Ints:
+    """For each key in ascending order, its last row that has a rating."""
+    order = np.argsort(2 * keys + ~np.isnan(ratings), kind="stable")
+    return order[np.diff(keys[order], append=-1) != 0]
+
+
 @dataclass(frozen=True)
 class Interactions:
     """Distinct pairs, sorted by user and then item. A missing rating is NaN."""
@@ -26,9 +32,7 @@ class Interactions:
         cls, users: Ints, items: Ints, ratings: Floats, shape: tuple[int, int]
     ) -> Self:
         """Sort rows. Of a repeated pair, keep the last row that has a rating."""
-        keys = users.astype(np.int64) * shape[1] + items
-        order = np.argsort(2 * keys + ~np.isnan(ratings), kind="stable")
-        last = order[np.diff(keys[order], append=-1) != 0]
+        last = last_rows(users.astype(np.int64) * shape[1] + items, ratings)
         return cls(
             users[last].astype(np.int32),
             items[last].astype(np.int32),
@@ -59,9 +63,12 @@ class Interactions:
         """One ascending number per pair."""
         return self.users.astype(np.int64) * self.shape[1] + self.items
 
+    def suit(self, task: Task) -> Flags:
+        """The rating task needs a rating. A value of 0 or less is never a positive."""
+        return ~np.isnan(self.ratings) if task == "rating" else ~(self.ratings <= 0)
+
     def usable(self, task: Task) -> Self:
-        """The rows that a task can use: the rating task needs a rating."""
-        return self[~np.isnan(self.ratings)] if task == "rating" else self
+        return self if (suited := self.suit(task)).all() else self[suited]
 
     def user_counts(self) -> Ints:
         return np.bincount(self.users, minlength=self.shape[0])

@@ -1,20 +1,18 @@
 """Opening a dataset by name, from a user's files, or from data frames."""
 
-import logging
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
 
 from common.data import archives
-from common.data.attributes import attributes_of_table
 from common.data.dataset import Dataset
 from common.data.generated import generate
+from common.data.own import read_dataset
 from common.data.registry import DATASETS
 from common.errors import InputError
-from common.files import Columns, Source, read_items, read_ratings
+from common.files import Columns, Source
 
 GENERATED = "generated"
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -24,6 +22,7 @@ class DataOptions:
     data_dir: Path | None = None
     items: Source | None = None
     columns: Columns = field(default_factory=Columns)
+    friends: Source | None = None
 
 
 def is_named(source: Source) -> bool:
@@ -41,8 +40,10 @@ def present(name: str, data_dir: Path | None) -> Dataset | None:
 def open_dataset(source: Source, options: DataOptions) -> Dataset:
     if not is_named(source):
         return _own(source, options)
-    if options.items is not None:
-        raise InputError(f"{source} brings its own attributes. Leave out --items.")
+    if options.items is not None or options.friends is not None:
+        raise InputError(
+            f"{source} brings its own attributes. Leave out --items and --friends."
+        )
     name = str(source)
     if name == GENERATED:
         return generate()
@@ -53,25 +54,9 @@ def open_dataset(source: Source, options: DataOptions) -> Dataset:
 
 
 def _own(source: Source, options: DataOptions) -> Dataset:
-    name = Path(source).name if isinstance(source, str | Path) else "the data frame"
     if isinstance(source, str) and not Path(source).exists():
         for nearest in get_close_matches(source.lower(), DATASETS, n=1):
             raise InputError(
                 f"{source} is neither a file nor a dataset. Did you mean {nearest!r}?"
             )
-    rows = read_ratings(source, options.columns)
-    if options.items is None:
-        dataset = Dataset.of(name, rows)
-    else:
-        table = read_items(options.items, options.columns.for_items())
-        if not table["item"].isin(rows["item"].unique()).any():
-            raise InputError(
-                f"None of the items with attributes (such as {table['item'].iloc[0]!r})"
-                f" occurs in {name}. Check --items and --item-column."
-            )
-        dataset = Dataset.of(name, rows, table["item"])
-        attributes = attributes_of_table(table, dataset.item_ids)
-        dataset = replace(dataset, attributes=attributes)
-    if repeats := len(rows) - len(dataset.rows):
-        log.info("%s: %d rows repeat a pair; its last rating counts.", name, repeats)
-    return dataset
+    return read_dataset(source, options.columns, options.items, options.friends)

@@ -4,9 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from common.arrays import Flags
-from common.data.dataset import Dataset, TrainingData
+from common.arrays import Flags, Ints
+from common.data.dataset import Dataset
 from common.data.interactions import Interactions, Task
+from common.data.times import UNKNOWN
+from common.data.training_data import TrainingData
+from common.errors import InputError
 
 SPLITS_VERSION = 1
 """Raise it when the same seed would give other rows. Runs are keyed by it."""
@@ -14,6 +17,7 @@ TEST_SHARE = 0.2
 VALIDATION_SHARE = 0.02
 TUNING_SHARE = 0.1
 NEW_USER_SHARE = 0.2
+MOST_SEEDS = 2**31
 
 
 @dataclass(frozen=True)
@@ -24,16 +28,52 @@ class Split:
     """Ratings of the test users, which arrive only after training."""
 
 
+def checked_seed(seed: int) -> int:
+    if not 0 <= seed < MOST_SEEDS:
+        raise InputError(f"The seed is {seed}. Give one from 0 to {MOST_SEEDS - 1}.")
+    return seed
+
+
 def split(dataset: Dataset, task: Task, seed: int) -> Split:
-    """80/20 at random or as published; 2% of the training part validates."""
+    """80/20 at random, unless the dataset says how; 2% of the 80 validate."""
     rng = np.random.default_rng(seed)
     rows = dataset.require_rows(task)
-    if dataset.fixed_test is None:
-        rest, test = _cut(rows, TEST_SHARE, rng)
+    if dataset.splitting != "random":
+        part = _parts_in_order(dataset, task, rng)
+        test, validation, train = (rows[part == n] for n in range(3))
     else:
-        rest, test = rows, dataset.fixed_test.usable(task)
-    train, validation = _cut(rest, VALIDATION_SHARE, rng)
-    return Split(_training_data(dataset, task, train, validation, test), test)
+        if dataset.fixed_test is None:
+            rest, test = _cut(rows, TEST_SHARE, rng)
+        else:
+            rest, test = rows, dataset.fixed_test.usable(task)
+        train, validation = _cut(rest, VALIDATION_SHARE, rng)
+    if not (test and train):
+        raise InputError(f"{dataset.name} has too few rows to split.")
+    data = _training_data(dataset, task, train, validation, test)
+    return Split(data, test)
+
+
+def _parts_in_order(dataset: Dataset, task: Task, rng: np.random.Generator) -> Ints:
+    """0 for the latest rows, which test; 1 for those before, which validate; else 2.
+
+    The seed orders equal times. A user who is left one out keeps a training row.
+    """
+    suited = dataset.rows.suit(task)
+    rows = dataset.rows[suited]
+    times = dataset.times.ranks[suited] if dataset.times else np.zeros(len(rows))
+    if missing := np.count_nonzero(times == UNKNOWN):
+        raise InputError(
+            f"{missing:,} rows of {dataset.name} have no time. Fill it in."
+        )
+    by_user, age = dataset.splitting == "leave-one-out", np.empty(len(rows), int)
+    order = np.lexsort((rng.random(len(rows)), -times, rows.users * by_user))
+    age[order] = np.arange(len(rows))
+    if not by_user:
+        tested = round(TEST_SHARE * len(rows))
+        validated = round(VALIDATION_SHARE * (len(rows) - tested))
+        return np.digitize(age, [tested, tested + validated])
+    age -= np.searchsorted(rows.users, rows.users)
+    return np.where(age < np.minimum(rows.user_counts()[rows.users] - 1, 2), age, 2)
 
 
 def split_new_users(dataset: Dataset, task: Task, seed: int) -> Split:
@@ -63,7 +103,7 @@ def split_for_use(dataset: Dataset, task: Task, seed: int) -> TrainingData:
     held = _draw(len(rows), share, rng)
     kept = rows[~held]
     held &= (kept.user_counts()[rows.users] > 0) & (kept.item_counts()[rows.items] > 0)
-    unrated = dataset.rows[np.isnan(dataset.rows.ratings) & (task == "rating")]
+    unrated = dataset.rows[~dataset.rows.suit(task)]
     return _training_data(
         dataset, task, rows[~held], rows[held], dataset.fixed_test, unrated
     )

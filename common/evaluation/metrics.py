@@ -31,14 +31,14 @@ def ranking_metrics(
     cutoffs: tuple[int, ...] = CUTOFFS,
     hit: Flags | None = None,
 ) -> dict[str, float]:
-    """Precision, recall and NDCG, averaged over the users who have test rows.
+    """Precision, recall, NDCG, hit rate and MRR, over the users with test rows.
 
     `hit` spares finding the hits again.
     """
     relevant = test.user_counts()
     tested = relevant > 0
     hit = hits(ranking, test) if hit is None else hit
-    discounts = 1 / np.log2(np.arange(max(cutoffs)) + 2)
+    discounts = 1 / np.log2(np.arange(min(max(cutoffs), test.shape[1])) + 2)
     metrics = {}
     for k in cutoffs:
         top = hit & (ranking.ranks < k)
@@ -49,6 +49,10 @@ def ranking_metrics(
         metrics[f"P@{k}"] = float(np.mean(found / k))
         metrics[f"R@{k}"] = float(np.mean(found / relevant[tested]))
         metrics[f"NDCG@{k}"] = float(np.mean(gain / ideal))
+        first = np.zeros(len(relevant))
+        np.maximum.at(first, users, 1 / (ranking.ranks[top] + 1))
+        metrics[f"HR@{k}"] = float(np.mean(found > 0))
+        metrics[f"MRR@{k}"] = float(np.mean(first[tested]))
     return metrics
 
 

@@ -17,6 +17,9 @@ class Ranking(NamedTuple):
     columns: Ints
     scores: Floats
 
+    def at(self, places: Ints) -> Ranking:
+        return Ranking._make(part[places] for part in self)
+
 
 def join(parts: list[Ranking]) -> Ranking:
     none = np.zeros(0, np.int64)
@@ -38,11 +41,36 @@ def best_entries(
     rows: Ints, columns: Ints, scores: Floats, count: int, seed: int
 ) -> Ranking:
     """The `count` best of the given entries in each row."""
+    floor = _floors(rows, scores, count)
+    kept, tied = scores > floor, np.flatnonzero(scores == floor)
+    # Of a wide tie, only the lowest draws can be chosen.
+    luck = -draws(rows[tied], columns[tied], seed).astype(float)
+    kept[tied] = luck >= _floors(rows[tied], luck, count)
+    rows, columns, scores = rows[kept], columns[kept], scores[kept]
     order = np.lexsort((draws(rows, columns, seed), -scores, rows))
     rows = rows[order]
     ranks = np.arange(len(rows)) - np.searchsorted(rows, rows)
     kept = ranks < count
     return Ranking(rows[kept], ranks[kept], columns[order[kept]], scores[order[kept]])
+
+
+def _floors(rows: Ints, values: Floats, count: int) -> Floats:
+    """Per entry, a value that `count` entries of its row reach, and few more.
+
+    It is the `count`-th largest of the maxima of a few groups, so nothing is sorted.
+    """
+    groups = 4 * count
+    if len(rows) <= 2 * groups:
+        return np.full(len(rows), -np.inf)
+    rows = rows - rows.min()
+    long = np.bincount(rows) > 2 * groups
+    slots = (np.cumsum(long) * long)[rows]  # Short rows share slot 0.
+    maxima = np.full((long.sum() + 1, groups), -np.inf, values.dtype)
+    np.maximum.at(
+        maxima.ravel(), slots * groups + np.arange(len(rows)) % groups, values
+    )
+    maxima[0] = -np.inf
+    return np.partition(maxima, -count, axis=1)[:, -count][slots]
 
 
 def best_cells(
@@ -60,16 +88,12 @@ def best_cells(
         part = excluded[rows]
         owners = np.repeat(np.arange(len(rows)), np.diff(part.indptr))
         scores[owners, part.indices] = -np.inf
-    lines, columns, floor = _contenders(scores, count)
-    values = scores[lines, columns]
-    kept = _thin_ties(
-        rows[lines], lines, columns, values == floor[lines, 0], count, seed
-    )
-    return best_entries(rows[lines[kept]], columns[kept], values[kept], count, seed)
+    lines, columns = _contenders(scores, count)
+    return best_entries(rows[lines], columns, scores[lines, columns], count, seed)
 
 
-def _contenders(scores: Floats, count: int) -> tuple[Ints, Ints, Floats]:
-    """A floor per line that `count` cells reach, and the cells that do, by line.
+def _contenders(scores: Floats, count: int) -> tuple[Ints, Ints]:
+    """The lines and columns of the cells that may be among a line's best.
 
     One pass takes the maxima of groups of columns. Only the best groups are reread.
     """
@@ -85,21 +109,7 @@ def _contenders(scores: Floats, count: int) -> tuple[Ints, Ints, Floats]:
     last_lines, last_columns = np.nonzero(scores[:, grouped:] >= floor)
     lines = np.append(line[found], last_lines)
     columns = np.append(depth * groups + group[found], grouped + last_columns)
-    order = np.argsort(lines, kind="stable")
-    return lines[order], columns[order], floor
-
-
-def _thin_ties(
-    rows: Ints, lines: Ints, columns: Ints, tied: np.ndarray, count: int, seed: int
-) -> Ints:
-    """Spare the sort a wide tie: only its `count` lowest draws can be chosen."""
-    kept = np.ones(len(lines), bool)
-    for line in np.flatnonzero(np.bincount(lines[tied]) > max(256, count)):
-        start, end = np.searchsorted(lines, [line, line + 1])
-        places = start + np.flatnonzero(tied[start:end])
-        numbers = draws(rows[places], columns[places], seed)
-        kept[places] = numbers <= np.partition(numbers, count - 1)[count - 1]
-    return np.flatnonzero(kept)
+    return lines, columns
 
 
 def draws(rows: Ints, columns: Ints, seed: int) -> Ints:

@@ -51,11 +51,11 @@ class Experiment:
     """Whether `reproduce` runs it when no experiment is named."""
     splitter: Callable[[Dataset, Task, int], Split] = split
     by_popularity: bool = False
-    """Whether its rows include the metrics of popularity bias."""
+    """Whether its rows include the metrics of popularity bias, and steps of debias."""
     on_request: tuple[Variant, ...] = ()
     """Further rows of the studied model, which run only if `--variant` names them."""
 
     @property
     def comparison(self) -> bool:
         """Whether any model may join, as opposed to a study of one model."""
-        return self.variants == (Variant(),) and self.splitter is split
+        return self.variants == (Variant(),)

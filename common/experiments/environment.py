@@ -2,6 +2,8 @@
 
 import os
 import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib import metadata
 
@@ -17,6 +19,22 @@ THREAD_LIMITS = (
 def limit_threads(count: int) -> None:
     """For libraries that are not yet imported, here and in child processes."""
     os.environ.update(dict.fromkeys(THREAD_LIMITS, str(count)))
+
+
+@contextmanager
+def threads_limited(count: int | None) -> Iterator[None]:
+    """For child processes, and only for a while."""
+    before = os.environ.copy()
+    try:
+        if count:
+            limit_threads(count)
+        yield
+    finally:
+        for name in THREAD_LIMITS:
+            os.environ.pop(name, None)
+        os.environ.update(
+            {name: before[name] for name in THREAD_LIMITS if name in before}
+        )
 
 
 def thread_limit() -> int:

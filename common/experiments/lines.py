@@ -1,5 +1,6 @@
 """One figure of one row, over its seeds: what tables and reports are made of."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -13,11 +14,7 @@ from common.experiments.records import Record, newest_recipe
 from common.experiments.verdicts import judge
 
 LABELS = ("paper", "experiment", "dataset", "task", "model", "variant", "preset")
-_RANKING = [f"{name}@{k}" for name in ("P", "R", "NDCG") for k in CUTOFFS]
-_STANDARD = {
-    "rating": [("full", "RMSE"), ("full", "MAE")],
-    "topn": [(protocol, m) for protocol in ("full", "sampled") for m in _RANKING],
-}
+_KINDS = ("RMSE", "MAE", "P", "R", "NDCG", "HR", "MRR")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +31,11 @@ class Line:
     protocol: str
     metric: str
     runs: list[Record]
+
+    @property
+    def split(self) -> str:
+        """Empty under the papers' protocol."""
+        return self.runs[0].split
 
     @property
     def step(self) -> str:
@@ -120,10 +122,7 @@ def lines_of(records: Iterable[Record]) -> list[Line]:
 
 def _lines(runs: list[Record]) -> Iterator[Line]:
     first = runs[0]
-    finished = [r.outcome.measures for r in runs if not r.outcome.diverged]
-    metrics = dict.fromkeys(_STANDARD[first.task])
-    if first.by_popularity:
-        metrics |= {("full", m): None for f in finished for m in f["observed"]["full"]}
+    metrics = _metrics(runs)
     names = {"observed": first.variant}
     if first.searched:
         names |= {mode: f"{first.variant}, {mode}" for mode in first.modes[1:]}
@@ -133,3 +132,26 @@ def _lines(runs: list[Record]) -> Iterator[Line]:
         labels = {key: getattr(first, key) for key in LABELS} | {"variant": name}
         for protocol, metric in metrics:
             yield Line(**labels, mode=mode, protocol=protocol, metric=metric, runs=runs)
+
+
+def _metrics(runs: list[Record]) -> list[tuple[str, str]]:
+    """Protocols and metrics. Those of popularity bias appear only where asked for."""
+    found = [
+        (protocol, metric)
+        for run in runs
+        for protocol, figures in run.outcome.measures.get("observed", {}).items()
+        for metric in figures
+    ]
+    if not found:  # Every run diverged.
+        ranking = [f"{kind}@{k}" for kind in "PR" for k in CUTOFFS]
+        found = [
+            ("full", m) for m in (["RMSE"] if runs[0].task == "rating" else ranking)
+        ]
+    usual = [
+        (protocol, metric)
+        for protocol in dict.fromkeys(protocol for protocol, _ in found)
+        for kind in _KINDS
+        for within, metric in found
+        if within == protocol and re.fullmatch(rf"{kind}(@\d+)?", metric)
+    ]
+    return list(dict.fromkeys([*usual, *found] if runs[0].by_popularity else usual))

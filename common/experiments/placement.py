@@ -1,15 +1,15 @@
 """A run's place in a table: its labels, its published figures and their caveats."""
 
-import shlex
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-from common.config import BASELINE, Config, Settings, Space
+from common.config import Config, Settings, Space
 from common.data import Dataset
 from common.data.sources import is_named
 from common.digests import digest
 from common.errors import InputError
+from common.experiments.commands import reproduce_command
 from common.experiments.declarations import YARDSTICK, Configure
 from common.experiments.facts import dataset_facts, published_cells
 from common.experiments.jobs import Job
@@ -18,6 +18,8 @@ from common.experiments.records import Labels
 from common.experiments.verdicts import broken_bounds
 from common.models import Origin
 from common.models.recipes import Recipe
+
+DEBIAS_STEPS = (0.25, 0.5, 0.75)
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,12 @@ class Placement:
                 )
         origin = Origin(entry.name, cell.preset, seed)
         recipe = Recipe(entry.model, dataset, task, config, origin)
-        job = Job(recipe, cell.experiment.splitter, space)
+        job, request = Job(recipe, cell.experiment.splitter, space), cell.request
+        if task == "topn":
+            job = replace(job, evaluation=request.evaluation.beside_the_papers())
+        if cell.experiment.by_popularity and "do" in job.modes:
+            job = replace(job, debias=DEBIAS_STEPS)
+        split = request.protocol.of_task(task).label(dataset)
         row: dict[str, Any] = {
             "paper": cell.paper.name,
             "experiment": cell.experiment.name,
@@ -64,15 +71,16 @@ class Placement:
             **row,
             searched=cell.variant.search is not None,
             seed=seed,
-            row=digest(row, source),
+            split=split,
+            row=digest(row, source, *filter(None, [split])),
             recipe=job.digest,
             key=job.key,
-            command=_command(cell, seed),
+            command=reproduce_command(cell, seed),
             position=_position(cell),
-            modes=list(entry.model.modes(config)),
+            modes=job.modes,
             by_popularity=cell.experiment.by_popularity,
             reconstruction=entry.reconstruction,
-            **_comparison(cell, dataset),
+            **_comparison(cell, dataset, comparable=not split),
         )
         return cls(job, labels)
 
@@ -95,13 +103,13 @@ def _changes(cell: Cell, configure: Configure) -> tuple[Settings, Space]:
     return {}, free
 
 
-def _comparison(cell: Cell, dataset: Dataset) -> dict[str, Any]:
+def _comparison(cell: Cell, dataset: Dataset, comparable: bool) -> dict[str, Any]:
     entry, step = cell.entry, "" if cell.variant.search else cell.variant.name
     place = (cell.experiment.name, cell.source, entry.published_as or entry.name, step)
     cells = [
         c
         for c in published_cells(cell.paper.name)
-        if (c.experiment, c.dataset, c.model, c.variant) == place
+        if comparable and (c.experiment, c.dataset, c.model, c.variant) == place
     ]
     published = {c.metric: c.value for c in cells}
     incomparable, most = "", 0
@@ -125,23 +133,3 @@ def _position(cell: Cell) -> tuple[int, int]:
     models = [YARDSTICK[cell.task], *others, studied, cell.entry.name]
     variants = [*cell.experiment.variants, cell.variant]
     return models.index(cell.entry.name), variants.index(cell.variant)
-
-
-def _command(cell: Cell, seed: int) -> str:
-    words = ["run-experiments", "reproduce", cell.paper.name]
-    words += ["--experiment", cell.experiment.name, "--dataset", cell.source]
-    words += ["--model", cell.entry.name, "--repeats", str(seed + 1)]
-    words += ["--task", cell.task]
-    if not is_named(cell.source):
-        given = {
-            f"--{role}-column": name for role, name in asdict(cell.data.columns).items()
-        }
-        for option, value in (given | {"--items": cell.data.items}).items():
-            words += [option, str(value)] if value else []
-    if cell.variant.name:
-        words += ["--variant", cell.variant.name]
-    if cell.preset != BASELINE:
-        words += ["--preset", cell.preset]
-    for key, value in cell.overrides.items():
-        words += ["--set", f"{key}={value}"]
-    return shlex.join(words)

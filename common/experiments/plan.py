@@ -5,27 +5,11 @@ from dataclasses import dataclass, field, replace
 
 from common.config import BASELINE, Settings
 from common.data import TASKS, Task
-from common.data.sources import DataOptions
 from common.errors import InputError, require_names
 from common.experiments.declarations import YARDSTICK, Experiment, Variant
 from common.experiments.papers import Paper
+from common.experiments.requests import Request
 from common.models import ModelEntry
-
-
-@dataclass(frozen=True)
-class Request:
-    """The options of `reproduce`. An empty filter means the default."""
-
-    experiments: Sequence[str] = ()
-    datasets: Sequence[str] = ()
-    models: Sequence[str] = ()
-    presets: Sequence[str] = ()
-    repeats: int = 5
-    settings: Settings = field(default_factory=dict)
-    config_file: Settings = field(default_factory=dict)
-    data: DataOptions = field(default_factory=DataOptions)
-    variants: Sequence[str] = ()
-    tasks: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -40,7 +24,7 @@ class Cell:
     variant: Variant
     preset: str
     overrides: Settings = field(default_factory=dict)
-    data: DataOptions = field(default_factory=DataOptions)
+    request: Request = field(default_factory=Request)
 
 
 def plan(papers: Sequence[Paper], request: Request) -> list[Cell]:
@@ -107,7 +91,7 @@ def _table(
         wanted = [p for p in request.presets or ["paper"] if p in entry.presets]
         rows = {
             (variant.preset or preset, variant.name): variant
-            for preset in ([BASELINE] if BASELINE in entry.presets else wanted)
+            for preset in (wanted if len(entry.presets) > 1 else entry.presets)
             for variant in variants
             if not request.variants or variant.name in request.variants
         }
@@ -141,7 +125,7 @@ def _with_overrides(cells: list[Cell], request: Request) -> list[Cell]:
             replace(
                 cell,
                 overrides={k: v for k, v in settings.items() if k in keys},
-                data=request.data,
+                request=request,
             )
         )
         known += keys

@@ -46,6 +46,8 @@ class Labels(Strict):
     searched: bool = False
     """Whether the variant has settings that were chosen on validation."""
     preset: str
+    split: str = ""
+    """How the rows were chosen and split, unless as in the papers."""
     overrides: dict[str, Any]
     seed: NonNegativeInt
 

@@ -12,18 +12,26 @@ COLUMNS = (*LABELS, *FIGURES, "verdict", "note")
 
 
 def tabulate(lines: Iterable[Line]) -> pd.DataFrame:
-    rows = ([getattr(line, key) for key in COLUMNS] for line in lines)
+    rows = (
+        {key: getattr(line, key) for key in COLUMNS}
+        | {"protocol": "; ".join(filter(None, [line.protocol, line.split]))}
+        for line in lines
+    )
     return pd.DataFrame(rows, columns=COLUMNS).astype({"published": float})
 
 
-def render(results: pd.DataFrame) -> str:
+def render(results: pd.DataFrame, every_metric: bool) -> str:
     """A text table per experiment, dataset and task, with numbered notes."""
+    if results.empty:
+        return ""
     tables = []
-    for title, table in results.groupby(list(LABELS[:4]), sort=False):
+    parts = (results["protocol"] + "; ").str.split("; ", n=1)
+    results = results.assign(protocol=parts.str[0], split=parts.str[1].str[:-2])
+    for title, whole in results.groupby([*LABELS[:4], "split"], sort=False):
         keys = ["model", "variant", "preset", "metric"]
-        sampled = table[table["protocol"] == "sampled"].set_index(keys)["mean"]
-        table = table[table["protocol"] == "full"]
-        table = table[~table["metric"].str.match("MAE|NDCG")]
+        table = whole[whole["protocol"] == "full"]
+        if not every_metric:
+            table = table[~table["metric"].str.match("MAE|NDCG|HR|MRR")]
         notes = {
             note: f"[{n}]"
             for n, note in enumerate(filter(None, table["note"].unique()), 1)
@@ -33,13 +41,13 @@ def render(results: pd.DataFrame) -> str:
             published=_figures(table["published"], "{:g}"),
             verdict=table["verdict"] + " " + table["note"].map(notes).fillna(""),
         )
-        if len(sampled):
-            beside = sampled.reindex(pd.MultiIndex.from_frame(table[keys]))
-            view["sampled"] = _figures(beside).to_numpy()
+        for name, sampled in whole[whole["protocol"] != "full"].groupby("protocol"):
+            beside = sampled.set_index(keys)["mean"]
+            beside = beside.reindex(pd.MultiIndex.from_frame(table[keys]))
+            view[name] = _figures(beside).to_numpy()
+        heading = " / ".join(filter(None, title))
         footnotes = [f"{mark} {note}" for note, mark in notes.items()]
-        tables.append(
-            "\n".join([" / ".join(title), view.to_string(index=False), *footnotes])
-        )
+        tables.append("\n".join([heading, view.to_string(index=False), *footnotes]))
     return "\n\n".join(tables)
 
 

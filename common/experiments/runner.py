@@ -10,11 +10,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from common.data import Dataset
-from common.data.sources import DataOptions, is_named, open_dataset
 from common.errors import InputError
 from common.experiments.placement import Placement
-from common.experiments.plan import Cell
 from common.experiments.records import Outcome, Record, newest_recipe
 from common.experiments.store import read_records, save_record
 from common.experiments.workers import Call, Finished
@@ -24,71 +21,37 @@ log = logging.getLogger(__name__)
 _one_at_a_time = threading.Lock()
 
 
-def place(
-    cells: Sequence[Cell], repeats: int, options: DataOptions
-) -> tuple[list[Placement], list[str]]:
-    """The runs of these cells, seed by seed, and the errors of absent datasets."""
-    datasets: dict[str, Dataset] = {}
-    errors = []
-    for source in dict.fromkeys(cell.source for cell in cells):
-        try:
-            datasets[source] = open_dataset(source, options)
-        except InputError as error:
-            if not is_named(source):
-                raise
-            errors.append(str(error))
-    usable = [
-        cell
-        for cell in cells
-        if cell.source in datasets and datasets[cell.source].rows.usable(cell.task)
-    ]
-    usable = _with_attributes_if_needed(usable, datasets)
-    if not usable:
-        raise InputError(errors[0] if errors else "These models need a rating column.")
-    placements = [
-        Placement.of(cell, datasets[cell.source], seed)
-        for seed in range(repeats)
-        for cell in usable
-    ]
-    return placements, errors
-
-
-def _with_attributes_if_needed(
-    cells: list[Cell], datasets: dict[str, Dataset]
-) -> list[Cell]:
-    bare = {source for source, data in datasets.items() if not data.has_attributes}
-    skipped = [c for c in cells if c.source in bare and c.entry.model.needs_attributes]
-    if skipped:
-        names = ", ".join(dict.fromkeys(cell.entry.name for cell in skipped))
-        log.info("Skipping %s, which need attributes from --items.", names)
-    return [cell for cell in cells if cell not in skipped]
-
-
 def finished_outcomes(out: Path) -> dict[str, Outcome]:
     """By the run's key, from whichever table has had it."""
     return {
         record.key: record.outcome
         for record in read_records(out)
-        if record.outcome.diverged or (out / record.outcome.model_file).is_file()
+        if not (file := record.outcome.model_file) or (out / file).is_file()
     }
+
+
+def remaining(placements: Sequence[Placement], out: Path) -> list[Placement]:
+    done = finished_outcomes(out)
+    return [placement for placement in placements if placement.job.key not in done]
 
 
 def execute(
     placement: Placement, out: Path, progress: bool, wait: bool
 ) -> Record | None:
     """The run's record; None if another runner is at it and we do not `wait`."""
-    key = placement.job.key
+    job = placement.job
+    lock = FileLock(out / ".locks" / Path(job.model_file).stem, -1 if wait else 0)
     try:
-        with _one_at_a_time, FileLock(out / ".locks" / key, timeout=-1 if wait else 0):
-            outcome = finished_outcomes(out).get(key) or placement.job.run(
-                out / "models" / f"{key}.keras", progress
-            )
-            return _record(placement, outcome, out)
+        with _one_at_a_time, lock:
+            done = finished_outcomes(out)
+            alike = (x for x in done.values() if x.model_file == job.model_file)
+            outcome = done.get(job.key) or job.run(out, progress, next(alike, None))
+            return record_of(placement, outcome, out)
     except Timeout:
         return None
 
 
-def _record(placement: Placement, outcome: Outcome, out: Path) -> Record:
+def record_of(placement: Placement, outcome: Outcome, out: Path) -> Record:
     """Written if it is new, or to put it ahead of its row's runs of another recipe."""
     fields: dict[str, Any] = placement.labels.model_dump() | {"outcome": outcome}
     if outcome.threads:

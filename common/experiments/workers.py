@@ -1,11 +1,15 @@
 """Where runs execute: here, in local processes, or on a Dask cluster."""
 
-import multiprocessing
+import os
+import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, wait
 from itertools import islice
 from typing import Any
 
+import psutil
+from loky.backend import get_context
 from pebble import ProcessExpired, ProcessPool
 
 from common.errors import InputError
@@ -29,8 +33,9 @@ def run_here(calls: Sequence[Call]) -> Finished:
 
 def run_in_processes(calls: Sequence[Call], count: int) -> Finished:
     """A run whose worker is killed gets one more try. No worker outlives this call."""
+    # Unlike `spawn`, loky does not run the caller's script again in each worker.
     pool = ProcessPool(
-        count, RUNS_PER_PROCESS, context=multiprocessing.get_context("spawn")
+        count, RUNS_PER_PROCESS, _end_with, [os.getpid()], get_context("loky")
     )
     try:
         running: dict[Any, int] = {
@@ -48,6 +53,20 @@ def run_in_processes(calls: Sequence[Call], count: int) -> Finished:
     finally:
         pool.stop()
         pool.join()
+
+
+def _end_with(parent: int) -> None:
+    """However the parent ends, its workers must not run on."""
+
+    def watch() -> None:
+        try:
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
+        finally:
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def run_on_cluster(calls: Sequence[Call], address: str) -> Finished:

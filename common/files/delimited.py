@@ -1,10 +1,10 @@
-"""Splitting delimited text into cells, in batches, keeping every line number."""
+"""Splitting delimited text into cells, keeping every line number."""
 
 import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import batched
 
 import numpy as np
 import pandas as pd
@@ -17,112 +17,86 @@ from common.files.names import Columns
 from common.files.separators import UNIT_SEPARATOR, csv_reader, find_separator
 from common.files.table import Table
 
-# The cells of some rows, and the line on which each row starts.
-Batch = tuple[pa.ListArray, np.ndarray]
-_BATCH_CHARACTERS = 1 << 21
-_BATCH_ROWS = 20_000
-
 
 def read_delimited(text: str, name: str, columns: Columns) -> Table:
     if declared := re.match(r'(?i)"?sep=(.)"?[,;\t ]*(?=\n)', text):
         text, separator = text[declared.end() :], declared[1]
     else:
         separator = find_separator(text, columns)
-    if '"' in text:
+    # Some exports write a quote inside a cell as \".
+    for spelling in (text, text.replace('\\"', '""')) if '"' in text else ():
         try:
-            return _assemble(_split_quoted(text, separator), name, columns)
+            return _assemble(*_split_quoted(spelling, separator), name, columns)
         except csv.Error as error:
-            # Outside CSV, a quote is often just a character: "Weird Al" Yankovic.
-            if separator in ",; " or re.search(r'(?m)\A.*"|^"', text):
-                raise InputError(
-                    f"{name}, line {error}: a quoted cell does not end at a separator. "
-                    'Close the quote, and write a quote inside a cell as "".'
-                ) from None
-    return _assemble(_split_plain(text, separator), name, columns)
+            line = error.args[0]
+    # Outside CSV, a quote is often just a character: "Weird Al" Yankovic.
+    if '"' in text and (separator in ",; " or re.search(r'(?m)\A.*"|^"', text)):
+        raise InputError(
+            f"{name}, line {line}: a quoted cell does not end at a separator, or takes "
+            'in other rows. Close the quote, and write a quote inside a cell as "".'
+        )
+    lines = pc.split_pattern(pa.array([text], pa.large_string()), "\n").flatten()
+    if separator == " ":
+        rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines))
+    else:
+        rows = pc.split_pattern(lines, separator)
+    return _assemble(rows, np.arange(len(rows)) + 1, name, columns)
 
 
-def _blocks(text: str) -> Iterator[str]:
-    start = 0
-    while start < len(text):
-        end = text.find("\n", start + _BATCH_CHARACTERS) + 1 or len(text)
-        yield text[start:end]
-        start = end
-
-
-def _split_plain(text: str, separator: str) -> Iterator[Batch]:
-    line = 1
-    for block in _blocks(text):
-        lines = pc.split_pattern([block.removesuffix("\n")], "\n").flatten()
-        if separator == " ":
-            rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines))
-        else:
-            rows = pc.split_pattern(lines, separator)
-        yield rows, np.arange(line, line + len(lines))
-        line += len(lines)
-
-
-def _split_quoted(text: str, separator: str) -> Iterator[Batch]:
+def _split_quoted(text: str, separator: str) -> tuple[pa.ListArray, np.ndarray]:
+    """The cells of each row, and the line on which it starts."""
     if separator != " " and '" ' in text:
         # The csv module skips padding before a quoted cell, but not after it.
-        edge = re.escape(separator[0])
-        text = re.sub(
-            rf'(?<![^{edge}\n]) *("(?:[^"]|"")*+") *(?![^{edge}\n])', r"\1", text
-        )
-    lines = chain.from_iterable(map(io.StringIO, _blocks(text)))
-    reader = csv_reader(lines, separator, strict=True)
-    line = 1
-    while True:
-        rows, starts = [], []
-        try:
-            for row in islice(reader, _BATCH_ROWS):
-                rows.append(row or [""])
-                starts.append(line)
-                line = reader.line_num + 1
-        except csv.Error:
-            raise csv.Error(line) from None
-        if not rows:
-            return
-        if separator == "::":
-            rows = [
-                [cell.replace(UNIT_SEPARATOR, "::") for cell in row] for row in rows
-            ]
-        yield pa.array(rows, pa.list_(pa.string())), np.array(starts)
+        edge = f"[^{re.escape(separator[0])}\n]"
+        text = re.sub(rf'(?<!{edge}) *("(?:[^"]|"")*+") *(?!{edge})', r"\1", text)
+    reader, starts = csv_reader(io.StringIO(text), separator, strict=True), [1]
+
+    def rows() -> Iterator[list[str]]:
+        for row in reader:
+            if reader.line_num > starts[-1]:
+                # A stray quote joins lines that are each a whole row by themselves.
+                lines = filter(None, separator.join(row).split("\n"))
+                if {line.count(separator) for line in lines} == {len(row) - 1}:
+                    raise csv.Error
+            starts.append(reader.line_num + 1)
+            if separator == "::":
+                row = [cell.replace(UNIT_SEPARATOR, "::") for cell in row]
+            yield row or [""]
+
+    try:
+        batches = batched(rows(), 20_000, strict=False)
+        parts = [pa.array(batch, pa.list_(pa.large_string())) for batch in batches]
+    except csv.Error:
+        raise csv.Error(starts[-1]) from None
+    return pa.concat_arrays(parts), np.array(starts[:-1])
 
 
-def _tidy(batches: Iterator[Batch]) -> Iterator[Batch]:
-    """Strips the cells and leaves out the empty rows."""
-    for rows, lines in batches:
-        cells = pc.utf8_trim_whitespace(rows.flatten())
-        lengths = pc.binary_length(cells).to_numpy()
-        used = np.add.reduceat(lengths, rows.offsets.to_numpy()[:-1]) > 0
-        if used.any():
-            rows = pa.ListArray.from_arrays(rows.offsets, cells)
-            yield (rows, lines) if used.all() else (rows.filter(used), lines[used])
-
-
-def _assemble(batches: Iterator[Batch], name: str, columns: Columns) -> Table:
-    batches = _tidy(batches)
-    if (first := next(batches, None)) is None:
+def _assemble(
+    rows: pa.ListArray, lines: np.ndarray, name: str, columns: Columns
+) -> Table:
+    cells = pc.utf8_trim_whitespace(rows.flatten())
+    used = np.add.reduceat(pc.binary_length(cells).to_numpy(), rows.offsets[:-1]) > 0
+    rows = pa.ListArray.from_arrays(rows.offsets, cells).filter(used)
+    lines = lines[used]
+    if not (sample := rows[:SAMPLE_ROWS].to_pylist()):
         return Table(name, None, pd.DataFrame())
-    sample = first[0][:SAMPLE_ROWS].to_pylist()
     start, has_header = find_start(sample, columns)
-    body = start + has_header
+    body, header = start + has_header, sample[start] if has_header else None
     width = usual_width(sample[body:] or sample)
-    header = sample[start] if has_header else None
     if header is not None:
         # A separator may trail the header alone, or the data rows alone.
         if any(any(row[min(width, len(header)) :]) for row in sample[start:]):
             width = len(header)
         header = (header + [""] * width)[:width]
-    parts = []
-    for rows, lines in chain([(first[0][body:], first[1][body:])], batches):
-        widths = pc.list_value_length(rows).to_numpy()
-        if (odd := np.flatnonzero(widths != width)).size:
-            raise InputError(
-                f"{name}, line {lines[odd[0]]}: expected {width} cells, found "
-                f"{widths[odd[0]]}. Give every row the same columns, and put quotes "
-                "around a cell that contains the separator."
-            )
-        cells = {at: pc.list_element(rows, at).to_pandas() for at in range(width)}
-        parts.append(pd.DataFrame(cells).set_axis(lines))
-    return under_header(name, header, first[1][start], pd.concat(parts), "line")
+    widths = pc.list_value_length(rows := rows[body:]).to_numpy()
+    if (odd := np.flatnonzero(widths != width)).size:
+        remedy = "Give every row the same columns, and quote cells with separators."
+        if len(odd) > max(2, len(rows) / 4) and len(set(widths)) > 2:
+            remedy = "It looks like a list of items per user: pass --format adjacency."
+        raise InputError(
+            f"{name}, line {lines[body + odd[0]]}: expected {width} cells, found "
+            f"{widths[odd[0]]}. {remedy}"
+        )
+    by_column = {at: pc.list_element(rows, at).to_pandas() for at in range(width)}
+    frame = pd.DataFrame(by_column).set_axis(lines[body:])
+    return under_header(name, header, lines[start], frame, "line")

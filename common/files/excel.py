@@ -33,11 +33,7 @@ def read_excel(content: bytes, name: str, columns: Columns) -> Table:
         if (table := _read_sheet(sheet, name, columns)) is not None
     }
     # Sheets of notes have no header that names an ID.
-    headed = {
-        title: table
-        for title, table in tables.items()
-        if count_names(table.header or [], columns)
-    }
+    headed = {t: x for t, x in tables.items() if count_names(x.header or [], columns)}
     tables = headed or tables
     if len(tables) > 1:
         raise InputError(

@@ -17,7 +17,7 @@ _MOST_TITLE_ROWS = 30
 
 def count_names(row: Row, columns: Columns) -> int:
     """How many different cells name an ID column, or a column that was asked for."""
-    asked = {simplified(str(name)) for name in astuple(columns) if name}
+    asked = {simplified(str(name)) for name in astuple(columns)[:5] if name}
     known = ID_NAMES | {name for name in asked if not name.isdigit()} - {"", "none"}
     return len({simplified(cell) for cell in row} & known)
 

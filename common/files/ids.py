@@ -45,6 +45,15 @@ def id_text(value: Any, exact_below: float = np.inf) -> str:
     )
 
 
+def rounded_ids(ids: pd.Series) -> pd.Series:
+    """Those like 9.78E+12; or long numbers, if all have zeros after 15 digits."""
+    suspects = ids[ids.str.contains(r"[eE]\+\d|^\d{17}")]
+    long = suspects[suspects.str.isdigit()]
+    if long.nunique() > 2 and (long.str[15:].str.strip("0") == "").all():
+        return long
+    return suspects[suspects.str.fullmatch(r"\d([.,]\d+)?[eE]\+\d+")]
+
+
 def exact_integers(array: np.ndarray) -> pa.Array | None:
     """The array as integers, if every value certainly is one."""
     if array.dtype.kind in "iu":

@@ -6,16 +6,19 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Columns:
-    """Which columns to read: header names in any case, or 1-based positions in a
-    file without a header. `rating="none"` says that there are no ratings."""
+    """How to read a table. A column is a header name in any case, or a position from
+    1 in a file without a header. `none` says that there is no rating, time or marker.
+    """
 
     user: str | None = None
     item: str | None = None
     rating: str | None = None
-
-    def for_items(self) -> Columns:
-        """For the items file beside a ratings file: a position there is no guide."""
-        return Columns(item=None if str(self.item).isdigit() else self.item)
+    time: str | None = None
+    items_key: str | None = None
+    """The column of the items file that holds the ratings' item IDs."""
+    format: str = "table"
+    unrated: str | float | None = None
+    """The value that marks a row as having no rating."""
 
 
 def _spell(stems: str, *endings: str) -> set[str]:
@@ -26,6 +29,9 @@ _USERS = "user customer reviewer member visitor client person account rater read
 _ITEMS = "item movie product business book song track film game anime article bookmark"
 _ITEMS += " video recipe restaurant hotel place venue course app news joke"
 _KEY = ("id", "ids", "idx", "index", "key", "no", "number", "code")
+
+_COUNTED = "play listen view click visit purchase checkin"
+COUNT_NAMES = _spell(_COUNTED, "s", "count") | _spell("weight count quantity playtime")
 
 # For each role, groups of names from the most telling to the least.
 USUAL_NAMES = {
@@ -48,7 +54,7 @@ USUAL_NAMES = {
         {"rating", "ratings"},
         _spell("user book movie product star review overall", "rating", "score")
         | _spell("score stars star overall rate grade ratingvalue"),
-        _spell("weight plays playcount"),
+        _spell("label liked clicked") | COUNT_NAMES,
     ],
 }
 # In a table of items, a plain "id" is the item's; among ratings it numbers the rows.
@@ -71,10 +77,34 @@ def names_a_key(name: str) -> bool:
     return bool(re.search(r"(^|[ _-])(?i:id)$|[a-z]I[dD]$", name))
 
 
+def _words(name: str) -> set[str]:
+    return set(re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]", " ", name).lower().split())
+
+
 def names_a_time(name: str) -> bool:
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]", " ", name).lower().split()
-    times = "timestamp time datetime date ts day month year hour minute second"
-    return not _spell(times).isdisjoint(words)
+    """Of the interaction: not a release date, and not a duration."""
+    others = _spell("release released publication published birth watch play run")
+    words = _words(name)
+    own = words & _spell("timestamp time datetime date ts at")
+    return bool(own) and not words & others
+
+
+def names_a_time_or_place(name: str) -> bool:
+    parts = "day month year hour minute second lat lon lng latitude longitude"
+    return names_a_time(name) or bool(_words(name) & _spell(parts))
+
+
+def names_a_rating(name: str) -> bool:
+    """Of one user, as opposed to a summary of many, or a model's guess."""
+    others = _spell("avg average mean count num total helpful predicted id")
+    words = _words(name)
+    own = words & _spell("rating score star grade", "", "s")
+    return bool(own) and not (words & others or names_a_time(name))
+
+
+def stem(name: str) -> str:
+    """What a column identifies: `movie` for both `movieId` and `movie_title`."""
+    return re.sub(f"({'|'.join(_KEY)}|name|title|s)$", "", simplified(name))
 
 
 def names_the_index(name: str) -> bool:

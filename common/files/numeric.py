@@ -20,9 +20,12 @@ _DATE_OR_TIME = (
     r"\d{1,4}[-/.] ?\w{1,9}[-/.] ?\d{1,4}.*|.*\d:\d\d.*|\d{4}-\d\d"
     r"|.*[A-Za-z]{3}.* \d{4}|\d{8,}([.,]\d*)?|\d[.,]\d+[eE]\+?(0?[7-9]|1\d)"
 )
+_YES = "true|yes|y|liked?|(thumbs?.)?up|positive|recommended|👍"
+_NO = "false|no|n|disliked?|(thumbs?.)?down|negative|not.recommended|👎"
 
 
-def read_rating_column(table: Table, column: int) -> np.ndarray:
+def read_rating_column(table: Table, column: int, marker: str = "") -> np.ndarray:
+    """Likes and dislikes are 1 and 0. Empty cells, and a `marker` in text, are NaN."""
     values = table.cells.iloc[:, column]
     if pd.api.types.is_numeric_dtype(values):
         ratings = values.to_numpy(dtype=np.float64, na_value=np.nan)
@@ -32,6 +35,9 @@ def read_rating_column(table: Table, column: int) -> np.ndarray:
         codes, distinct = pd.factorize(table.text(column))
         first_rows = values.index[pd.Series(codes).drop_duplicates().index]
         texts = pd.Series(distinct, index=first_rows).str.replace("−", "-")
+        texts = texts.mask(texts == marker, "")
+        for words, label in ((_YES, "1"), (_NO, "0")):
+            texts = texts.mask(texts.str.fullmatch(words, case=False), label)
         numbers = with_points(table, texts.where(texts.str.fullmatch(NUMBER), "nan"))
         parsed = numbers.astype(np.float64).to_numpy()
         ratings = parsed[codes]
@@ -39,8 +45,8 @@ def read_rating_column(table: Table, column: int) -> np.ndarray:
     if bad.any():
         value = as_text(values.iloc[[bad.argmax()]])
         raise table.error(
-            f"the rating {value.iloc[0][:40]!r} is not a finite number. Correct or "
-            "empty the cell, or choose another column (or none) with --rating-column.",
+            f"the rating {value.iloc[0][:40]!r} is not a finite number. Correct it, "
+            "give it to --unrated, or choose another column with --rating-column.",
             value.index[0],
         )
     return ratings
@@ -89,7 +95,5 @@ def are_times(texts: pd.Series) -> bool:
 
 
 def may_be_ratings(texts: pd.Series) -> bool:
-    verdicts = texts.str.fullmatch(
-        rf"(?i){NUMBER}([ /].{{0,8}})?|true|false|yes|no|[★☆*]+"
-    )
+    verdicts = texts.str.fullmatch(rf"(?i){NUMBER}([ /].{{0,8}})?|{_YES}|{_NO}|[★☆*]+")
     return bool(verdicts.mean() >= 0.5) and not are_times(texts)

@@ -12,7 +12,8 @@ import pandas as pd
 import pyarrow as pa
 from charset_normalizer import from_bytes
 
-from common.errors import InputError
+from common.errors import InputError, require_names
+from common.files import layouts
 from common.files.delimited import read_delimited
 from common.files.excel import read_excel
 from common.files.names import Columns
@@ -26,6 +27,7 @@ _JSON = json.JSONDecoder(parse_int=str, parse_float=str)
 
 
 def open_table(source: Source, columns: Columns) -> Table:
+    require_names("format", [columns.format], ("table", "adjacency", "matrix"))
     if isinstance(source, pd.DataFrame):
         table = _from_frame(source, "The data frame")
     elif isinstance(source, str | os.PathLike):
@@ -37,7 +39,8 @@ def open_table(source: Source, columns: Columns) -> Table:
     if table.cells.empty:
         problem = "a header but no rows" if table.header else "no rows"
         raise table.error(f"it is empty, with {problem}. Add data or choose another.")
-    return table
+    is_wide = columns.format == "matrix" and table.unit != "entry"
+    return layouts.from_matrix(table, columns.unrated) if is_wide else table
 
 
 def _from_file(name: str, columns: Columns) -> Table:
@@ -48,6 +51,11 @@ def _from_file(name: str, columns: Columns) -> Table:
         return read_excel(content, name, columns)
     text = _decode(content, name)
     del content  # Ten million rows should not be held twice.
+    layouts.refuse_foreign(text, name)
+    if text.startswith("%%MatrixMarket"):
+        return layouts.read_matrix_market(text, name)
+    if columns.format == "adjacency":
+        return layouts.read_adjacency(text, name, columns)
     if re.match(r'\s*\[?\s*\{\s*"', text) or name.lower().endswith(".jsonl"):
         return _from_json_lines(text, name)
     return read_delimited(text, name, columns)
@@ -83,6 +91,12 @@ def _decode(content: bytes, name: str) -> str:
         raise InputError(
             f"{name}, line {line}: binary data, so this is not a text table, Parquet "
             "or Excel file. Export it as CSV in UTF-8."
+        )
+    if "utf" not in match.encoding and not content.decode(errors="ignore").isascii():
+        before = content.decode(errors="replace").partition("\ufffd")[0]
+        raise InputError(
+            f"{name}, line {before.count('\n') + 1}: a byte here is not UTF-8, but "
+            "other letters in the file are. Retype it, or save it in one encoding."
         )
     return text
 

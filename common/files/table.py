@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from common.errors import InputError
-from common.files.ids import exact_integers, id_text
+from common.files.ids import exact_integers, id_text, rounded_ids
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,12 @@ class Table:
             raise self.error(
                 f"the {role} ID is empty. Fill it in or delete the {self.unit}.",
                 empty.idxmax(),
+            )
+        if len(rounded := rounded_ids(ids)):
+            raise self.error(
+                f"the {role} ID {rounded.iloc[0]} was rounded, as spreadsheets do, so "
+                "different IDs have become one. Export the column again as text.",
+                rounded.index[0],
             )
         return ids
 

@@ -1,6 +1,5 @@
 """Writing result tables, one frame at a time."""
 
-import csv
 import io
 import json
 import os
@@ -52,39 +51,20 @@ def write_table(
 
 def _parts(frames: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
     """The frames with rows, as empty ones lack reliable types; at least one frame."""
-    frame, names = pd.DataFrame(), None
+    frame, nothing_yet = pd.DataFrame(), True
     for frame in frames:
-        if frame.empty:
-            continue
-        names = names or list(frame.columns)
-        if list(frame.columns) != names:
-            raise ValueError(
-                f"Expected the columns {names}, not {list(frame.columns)}."
-            )
-        yield frame
-    if names is None:
+        if not frame.empty:
+            nothing_yet = False
+            yield frame
+    if nothing_yet:
         yield frame
 
 
-def _write_delimited(
-    parts: Iterator[pd.DataFrame], out: TextIO, separator: str
-) -> None:
+def _write_delimited(parts: Iterator[pd.DataFrame], out: TextIO, sep: str) -> None:
     for at, frame in enumerate(parts):
-        if frame.columns.empty:
-            return
         safe = pd.DataFrame({name: _inert(frame[name]).array for name in frame})
-        header = _inert(pd.Series(frame.columns, dtype="str")).tolist()
-        # Python 3.11 leaves a lone carriage return unquoted, which ends the row.
-        texts = [values for _, values in safe.items() if values.dtype == "str"]
-        has_return = any(text.str.contains("\r", regex=False).any() for text in texts)
-        safe.to_csv(
-            out,
-            sep=separator,
-            header=header if at == 0 else False,
-            index=False,
-            quoting=csv.QUOTE_NONNUMERIC if has_return else csv.QUOTE_MINIMAL,
-            lineterminator="\n",
-        )
+        header = at == 0 and _inert(pd.Series(frame.columns, dtype="str")).tolist()
+        safe.to_csv(out, sep=sep, header=header, index=False, lineterminator="\n")
 
 
 def _inert(values: pd.Series) -> pd.Series:

@@ -9,9 +9,10 @@ from common.arrays import Flags, Floats, Ints, ranges
 from common.data import TrainingData
 from common.errors import InputError, warn_of_fallback
 from common.evaluation.protocols import rank
-from common.evaluation.ranking import best_cells, join
+from common.evaluation.ranking import Ranking, best_cells, join
 from common.evaluation.scorer import Scorer
 from common.files import as_ids
+from common.models.candidates import Candidates
 from common.models.fallback import predict_or_fall_back, stranger_scores
 
 
@@ -32,28 +33,50 @@ def knows(data: TrainingData, users: Any, items: Any) -> Flags:
 
 
 def recommend(
-    data: TrainingData, scorer: Scorer, users: Any, n: int, seed: int
+    data: TrainingData,
+    scorer: Scorer,
+    users: Any,
+    n: int,
+    seed: int,
+    candidates: Candidates | None,
 ) -> pd.DataFrame:
     _require_count(n)
-    ids = data.user_ids if users is None else pd.unique(as_ids(users))
+    ids = everyone(data, candidates) if users is None else pd.unique(as_ids(users))
     index = data.user_ids.get_indexer(ids)
-    known = np.sort(index[index >= 0])
-    lists = rank(scorer, known, data.seen_matrix, n, seed)
-    lists = lists._replace(scores=scorer.linked(lists.scores))
-    if strangers := len(index) - len(known):
+    if strangers := np.count_nonzero(index < 0):
         warn_of_fallback(f"{strangers:,} of {len(index):,} users are unknown")
+    if candidates is None:
+        lists = _best_unseen(data, scorer, index, n, seed)
+    else:
+        lists = candidates.rank(data, scorer, ids, n, seed)
+    return pd.DataFrame(
+        {
+            "user": pd.Index(ids, dtype="str")[lists.rows],
+            "rank": lists.ranks + 1,
+            "item": data.item_ids[lists.columns],
+            "score": lists.scores,
+        }
+    )
+
+
+def everyone(data: TrainingData, candidates: Candidates | None) -> pd.Index:
+    """Whom to recommend to, if nobody is named."""
+    listed = candidates.users if candidates else None
+    return data.user_ids if listed is None else listed
+
+
+def _best_unseen(
+    data: TrainingData, scorer: Scorer, index: Ints, n: int, seed: int
+) -> Ranking:
+    """The rows of the result are places in `index`."""
+    lists = rank(scorer, np.sort(index[index >= 0]), data.seen_matrix, n, seed)
+    lists = lists._replace(scores=scorer.linked(lists.scores))
+    if (index < 0).any():
         top = best_cells(stranger_scores(data)[None], np.zeros(1, int), n, seed=0)
         lists = join([top._replace(rows=top.rows - 1), lists])
     first, last = np.searchsorted(lists.rows, [index, index + 1])
-    rows = ranges(first, last - first)
-    return pd.DataFrame(
-        {
-            "user": pd.Index(ids, dtype="str").repeat(last - first),
-            "rank": lists.ranks[rows] + 1,
-            "item": data.item_ids[lists.columns[rows]],
-            "score": lists.scores[rows],
-        }
-    )
+    lists = lists.at(ranges(first, last - first))
+    return lists._replace(rows=np.arange(len(index)).repeat(last - first))
 
 
 def embeddings(

@@ -32,8 +32,8 @@ class FactorConfig(BatchedConfig):
     """For models with a trained vector per user and per item."""
 
     search: ClassVar[Space] = {
-        "learning_rate": Around(3),
-        "prior": Around(5),
+        "learning_rate": Around(5),
+        "prior": Around(20),
     }
 
     learning_rate: PositiveFloat = 0.005

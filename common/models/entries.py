@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from common.config import BASELINE, Config, Settings
 from common.data import TASKS, Dataset, Task
 from common.errors import InputError, unknown_name
-from common.models.recommender import Recommender
+from common.models.learner import Learner
 
 Preset = Callable[[Dataset, Task, Settings], Settings]
 """It also sees the settings that override it, and may choose others to suit them."""
@@ -15,7 +15,7 @@ Preset = Callable[[Dataset, Task, Settings], Settings]
 @dataclass(frozen=True)
 class ModelEntry:
     name: str
-    model: type[Recommender]
+    model: type[Learner]
     tasks: tuple[Task, ...] = TASKS
     fixed: Settings = field(default_factory=dict)
     """The settings that tell this name from others of the same class."""
@@ -34,14 +34,6 @@ class ModelEntry:
         if wanted not in self.presets:
             raise unknown_name(f"{self.name} preset", wanted, self.presets)
         return wanted
-
-    def choose_task(self, wanted: str | None, has_ratings: bool) -> Task:
-        if wanted is None:
-            return self.tasks[0] if has_ratings else self.tasks[-1]
-        for task in self.tasks:
-            if task == wanted:
-                return task
-        raise unknown_name(f"{self.name} task", wanted, self.tasks)
 
     def configure(
         self, preset: str, dataset: Dataset, task: Task, overrides: Settings

@@ -1,18 +1,24 @@
 """Measuring a model on a user's own test rows, whose IDs it may not know."""
 
+import logging
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from common.arrays import Floats, Ints
+from common.data.protocol import require_known_rows
 from common.data.sources import DataOptions, is_named, open_dataset
 from common.errors import InputError, warn_of_fallback
-from common.evaluation.protocols import measure
+from common.evaluation.metrics import CUTOFFS
+from common.evaluation.protocols import Evaluation, measure_with_groups
 from common.evaluation.scorer import Scorer
 from common.files import Columns, Source
 from common.models.fallback import predict_or_fall_back, stranger_scores
 from common.models.recommender import Recommender
+
+log = logging.getLogger(__name__)
 
 
 def evaluate(
@@ -20,6 +26,8 @@ def evaluate(
     test: Source,
     *,
     mode: str = "observed",
+    k: int | Sequence[int] = CUTOFFS,
+    negatives: int = 1,
     columns: Columns | None = None,
     data_dir: str | Path | None = None,
 ) -> dict[str, float]:
@@ -27,11 +35,12 @@ def evaluate(
 
     Of a named dataset, the rows that the model has not seen are the test rows.
     """
-    options = DataOptions(
-        Path(data_dir) if data_dir else None, None, columns or Columns()
-    )
-    dataset, data = open_dataset(test, options), model.data
+    evaluation = Evaluation(tuple(np.atleast_1d(k).tolist()) or CUTOFFS, (negatives,))
+    folder = Path(data_dir) if data_dir else None
+    dataset = open_dataset(test, DataOptions(folder, None, columns or Columns()))
+    data = model.data
     dataset.require_rows(data.task)
+    log.info("%s", dataset.summary([data.task]))
     wider = data.widened(dataset.user_ids, dataset.item_ids)
     rows = dataset.rows_for(wider.user_ids, wider.item_ids).usable(data.task)
     seen = np.isin(rows.keys(), wider.seen.keys())
@@ -45,13 +54,14 @@ def evaluate(
             stacklevel=2,
         )
     unknown = (rows.users >= data.shape[0]) | (rows.items >= data.shape[1])
+    require_known_rows(~unknown, dataset.name, "the model")
     if unknown.any():
         finding = f"{unknown.sum():,} of {len(rows):,} test rows have an unknown ID"
         warn_of_fallback(finding)
     scores = _WithFallback(model, mode, wider.shape[1])
-    found = measure(scores, wider, rows, model.origin.seed)
-    sampled = {f"{name} sampled": v for name, v in found.get("sampled", {}).items()}
-    return found["full"] | sampled
+    found, _ = measure_with_groups(scores, wider, rows, model.origin.seed, evaluation)
+    full, *sampled = found.values()
+    return full | {f"{name} sampled": v for part in sampled for name, v in part.items()}
 
 
 class _WithFallback(Scorer):

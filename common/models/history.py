@@ -1,31 +1,38 @@
 """Giving a trained model further rows, without training it again."""
 
+import logging
 from dataclasses import replace
 
 import keras
 import numpy as np
+import pandas as pd
 
 from common import nn
-from common.data import Dataset, Interactions, TrainingData
+from common.data import Interactions, TrainingData
 from common.data.attributes import attributes_of_table
+from common.data.own import read_dataset
 from common.errors import InputError, require_names
-from common.files import Columns, Source, read_items, read_ratings
+from common.files import Columns, Source, read_items
+
+log = logging.getLogger(__name__)
 
 
 def with_history[Model: keras.Model](
     model: Model, ratings: Source, items: Source | None, columns: Columns
 ) -> Model:
-    if not model.inductive:
+    if not model.inductive(model.settings):
         raise InputError(
             f"This {model.origin.model} model is not inductive, so it cannot take a "
-            "history. Train again on all the ratings, or use sfrrg or f-eae."
+            "history. Train again on all the ratings, or use sfrrg, f-eae or egci's "
+            "tuned."
         )
-    table = None if items is None else read_items(items, columns.for_items())
-    rows = read_ratings(ratings, columns)
-    history = Dataset.of("The history", rows, None if table is None else table["item"])
+    history = read_dataset(ratings, columns)
     history.require_rows(model.data.task)
+    log.info("History %s", history.summary([model.data.task]))
+    table = None if items is None else read_items(items, columns)
     data = model.data.widened(history.user_ids, history.item_ids)
     if table is not None and model.uses_attributes:
+        data = data.widened(data.user_ids, pd.Index(table["item"].unique()))
         new = table[~table["item"].isin(model.data.item_ids)]
         require_names("attribute", table.columns[1:], (a.name for a in data.attributes))
         data = data.described_by(attributes_of_table(new, data.item_ids))
@@ -36,7 +43,7 @@ def with_rows[Model: keras.Model](
     model: Model, data: TrainingData, rows: Interactions
 ) -> Model:
     """The same weights on graphs that also have `rows`; they replace older ones."""
-    unrated = rows[np.isnan(rows.ratings) & (data.task == "rating")]
+    unrated = rows[~rows.suit(data.task)]
     data = replace(
         data,
         train=data.train + rows.usable(data.task),
@@ -52,4 +59,5 @@ def with_rows[Model: keras.Model](
         added = [(0, a - b) for a, b in zip(new.shape, old.shape, strict=True)]
         new.assign(np.pad(old.numpy(), added))
     wider.course = model.course
+    wider.welcome(model.data)
     return wider

@@ -49,11 +49,9 @@ def examples(model: keras.Model, x: Any, y: Any) -> tuple[Any, Any]:
     if y is None and _has_ids(x):
         y = np.ones(len(encoded[USER]))
         if model.data.task == "rating":
-            y = (
-                x["rating"]
-                if "rating" in x
-                else read_ratings(pd.DataFrame(x))["rating"]
-            )
+            y = (x if "rating" in x else read_ratings(pd.DataFrame(x)))["rating"]
+        elif "rating" in x:
+            y = ~(np.asarray(x["rating"], float) <= 0)
     return encoded, None if y is None else _finite(y)
 
 

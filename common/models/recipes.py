@@ -1,24 +1,24 @@
 """All that decides a trained model, in one checked object."""
 
 import logging
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from common.config import Config, Settings
 from common.data import Dataset, Task, TrainingData
 from common.data.sources import DataOptions, open_dataset
-from common.data.splits import SPLITS_VERSION, split_for_use
+from common.data.splits import SPLITS_VERSION, checked_seed, split_for_use
 from common.digests import digest
 from common.errors import CollapsedError, InputError
 from common.evaluation.protocols import MEASURES_VERSION
 from common.files import Source
 from common.models.archive import Origin
 from common.models.entries import ModelEntry
+from common.models.learner import Learner
 from common.models.recommender import Recommender
 from common.training import Session
 
-MOST_SEEDS = 2**31
 log = logging.getLogger(__name__)
 
 
@@ -29,7 +29,7 @@ def behaviour_version(model: type) -> list[int]:
 
 @dataclass(frozen=True)
 class Recipe:
-    model: type[Recommender]
+    model: type[Learner]
     dataset: Dataset
     task: Task
     config: Config
@@ -47,7 +47,7 @@ class Recipe:
             [behaviour_version(self.model), SPLITS_VERSION, MEASURES_VERSION],
         )
 
-    def learn(self, data: TrainingData, session: Session) -> Recommender:
+    def learn(self, data: TrainingData, session: Session) -> Any:
         return self.model.learn(self.config, data, self.origin, session)
 
     def learn_for_use(
@@ -74,21 +74,18 @@ def prepare(
     settings: Settings,
     seed: int,
 ) -> Recipe:
-    if not 0 <= seed < MOST_SEEDS:
-        raise InputError(f"The seed is {seed}. Give one from 0 to {MOST_SEEDS - 1}.")
-    preset = entry.choose_preset(preset)
+    seed, preset = checked_seed(seed), entry.choose_preset(preset)
     entry.model.config_class.require_keys(settings)
-    if options.items is not None and not entry.model.uses_attributes:
-        log.info("%s uses no attributes, so --items is not read.", entry.name)
-        options = replace(options, items=None)
     dataset = open_dataset(ratings, options)
-    chosen = entry.choose_task(task, bool(dataset.rows.usable("rating")))
-    dataset.require_rows(chosen)
+    chosen = dataset.choose_task(entry.tasks, task)
     if entry.model.needs_attributes and not dataset.has_attributes:
         raise InputError(
             f"{entry.name} needs item attributes with values that items share. "
             "Give them with --items, or choose another model."
         )
     config = entry.configure(preset, dataset, chosen, settings)
+    log.info("%s", dataset.summary([chosen]))
+    if options.items is not None and not entry.model.uses_attributes:
+        log.info("%s uses none of the attributes.", entry.name)
     origin = Origin(entry.name, preset, seed)
     return Recipe(entry.model, dataset, chosen, config, origin)

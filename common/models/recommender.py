@@ -17,37 +17,34 @@ from common.errors import InputError
 from common.evaluation.checks import Check
 from common.evaluation.scorer import Scorer
 from common.files import Columns, Source
+from common.memory import one_job
 from common.models import answers, archive, history, keras_api
 from common.models.archive import Origin
+from common.models.candidates import Candidates
+from common.models.learner import Learner, debiased
 from common.models.scorers import ScorerCache
 from common.training import Course, Lesson, Objective, Session, fit, pointwise
+from common.training.fitting import reserve_for_training
 
 type Wiring = Callable[[nn.Pair], nn.Network]
 
 
-class Recommender(keras.Model):
+class Recommender(Learner, keras.Model):
     """Maps `user_index` and `item_index`, each (batch,), to (batch, 1).
 
     A model writes `wire`, and may replace the rest of the first group of methods.
     The second group is for users (docs/python.md), and the third is Keras' own.
     """
 
-    config_class: ClassVar[type[Config]] = Config
     version: ClassVar[int] = 1
     """Raise it when equal settings, data and seed would give other scores."""
     bilinear: ClassVar[bool] = False
     """Whether the raw score is the vectors' inner product plus the biases."""
-    uses_attributes: ClassVar[bool] = False
-    needs_attributes: ClassVar[bool] = False
     sparse: ClassVar[bool] = False
     """Whether it uses TensorFlow's sparse kernels, which XLA cannot compile."""
-    inductive: bool = False
-    """Whether `wire` takes a trained model, `like`, and fits its weights to new IDs."""
 
     network: nn.Network
-    settings: Any
     origin: Origin
-    course: Course
     _data: TrainingData | None = None
 
     @property
@@ -63,11 +60,6 @@ class Recommender(keras.Model):
     def wire(cls, config: Any, data: TrainingData, pair: nn.Pair) -> nn.Network:
         """Build the layers on `pair`, and declare their parts."""
         raise NotImplementedError
-
-    @classmethod
-    def modes(cls, config: Any) -> tuple[str, ...]:
-        """The ways in which this model can predict."""
-        return ("observed",)
 
     @classmethod
     def create(
@@ -88,8 +80,10 @@ class Recommender(keras.Model):
         cls, config: Any, data: TrainingData, origin: Origin, session: Session
     ) -> Self:
         """A trained model; by default, through gradient descent on `objective`."""
-        model = cls.create(config, data, origin)
-        objective = model.objective(Lesson.of(data, config.batch_size))
+        with one_job():
+            model = cls.create(config, data, origin)
+            objective = model.objective(Lesson.of(data, config.batch_size))
+            reserve_for_training(model, data)
         course = fit(model, objective, model.check, config, origin.seed, session)
         model.course = replace(course, shape=data.shape)
         return model
@@ -100,6 +94,9 @@ class Recommender(keras.Model):
     def head(self, mode: str) -> nn.Head:
         factors = nn.inner_product_factors if self.bilinear else None
         return nn.Head(self.network.head(), factors)
+
+    def welcome(self, earlier: TrainingData) -> None:
+        """Set weights of the IDs that a history has added. They start at zero."""
 
     def uses_sparse_kernels(self) -> bool:
         return self.sparse
@@ -123,7 +120,6 @@ class Recommender(keras.Model):
         self.supports_jit = not (nn.ON_TENSORFLOW and self.uses_sparse_kernels())
 
     def scorer(self, mode: str = "observed") -> Scorer:
-        """Scores by index, for the present weights."""
         return self._scorers.current(mode)
 
     def check(self) -> Check:
@@ -141,12 +137,22 @@ class Recommender(keras.Model):
         return answers.knows(self.data, users, items)
 
     def recommend(
-        self, users: Any = None, n: int = 10, mode: str = "observed"
+        self,
+        users: Any = None,
+        n: int = 10,
+        mode: str = "observed",
+        *,
+        candidates: Any = None,
+        debias: float | None = None,
     ) -> pd.DataFrame:
-        """Columns user, rank, item, score: the best unseen items. All by default."""
+        """Columns user, rank, item, score: the best unseen items. All by default.
+
+        `candidates` are items, or a table of items or of user-item pairs.
+        """
+        within = None if candidates is None else Candidates.of(candidates, self.data)
         with self._scorers.lock:
-            scorer = self.scorer(mode)
-            return answers.recommend(self.data, scorer, users, n, self.origin.seed)
+            scorer, seed = self.scorer(debiased(mode, debias)), self.origin.seed
+            return answers.recommend(self.data, scorer, users, n, seed, within)
 
     def user_embeddings(self, users: Any = None) -> pd.DataFrame:
         """One row per user, indexed by ID. All by default."""

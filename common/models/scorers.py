@@ -12,6 +12,7 @@ from common import nn
 from common.arrays import Floats, Ints, Tensor, blocks, span
 from common.errors import InputError
 from common.evaluation.scorer import PAIRS_AT_ONCE, Scorer
+from common.models.learner import DEBIAS
 
 USERS_AT_ONCE, WHOLE_RUNS_AT_ONCE = 16, 64
 
@@ -32,6 +33,9 @@ class ScorerCache:
         with self.lock:
             checksum = b"".join(np.asarray(x).tobytes() for x in self._sums())
             if mode not in self._scorers:
+                # A sweep of debias must not keep a copy of the sides for each value.
+                for earlier in [m for m in self._scorers if m.startswith(DEBIAS)]:
+                    del self._scorers[earlier], self._checksums[earlier]
                 self._scorers[mode] = self._new(mode)
             if self._checksums.get(mode) != checksum:
                 self._scorers[mode].refresh()
@@ -40,10 +44,12 @@ class ScorerCache:
 
     def _new(self, mode: str) -> NetworkScorer:
         model, network = self.model, self.model.network
-        if mode not in (modes := model.modes(model.settings)):
+        modes, needed = model.modes(model.settings), "do" if DEBIAS in mode else mode
+        if needed not in modes:
             raise InputError(
                 f"This {model.origin.model} model has no prediction mode {mode!r}. "
-                f"Choices: {', '.join(modes)}."
+                f"Choices: {', '.join(modes)}. Debiasing needs EGCI with a popularity "
+                "branch: train it with --preset paper, or with --set popularity=log."
             )
         if network.user.present():
             return SideScorer(network, model.data.shape, model.head(mode))

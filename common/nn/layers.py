@@ -6,7 +6,7 @@ import keras
 from keras import ops
 
 from common.arrays import Tensor
-from common.memory import require_memory
+from common.memory import reserve_memory
 from common.nn.backend import sparse_dot
 from common.nn.base import Layer, l2_penalty, register
 from common.nn.link import Link
@@ -17,9 +17,9 @@ BYTES_PER_PARAMETER = 28  # Value, gradient, two moments, average, best, scratch
 
 
 def require_parameters(rows: int, columns: int) -> None:
-    require_memory(
+    reserve_memory(
         rows * columns * BYTES_PER_PARAMETER,
-        f"Training a weight matrix of {rows:,} × {columns:,}",
+        f"a weight matrix of {rows:,} × {columns:,}",
         "Set smaller widths, or use fewer users and items.",
     )
 

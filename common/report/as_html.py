@@ -9,6 +9,7 @@ from common.report.document import (
     Block,
     Command,
     Entry,
+    FoldOut,
     Heading,
     Paragraph,
     Picture,
@@ -66,24 +67,35 @@ def _block(number: int, block: Block) -> str:
             )
         case Table():
             return _table(block)
+        case FoldOut(title, blocks):
+            inner = "\n".join(_block(number, x) for x in blocks)
+            return f"<details><summary>{escape(title)}</summary>\n{inner}</details>"
 
 
 def _table(table: Table) -> str:
+    groups = (f'<th colspan="{n}">{escape(text)}</th>' for text, n in table.groups)
+    above = f'<tr class="groups">{"".join(groups)}</tr>' if table.groups else ""
     header = "".join(f"<th>{escape(text)}</th>" for text in table.header)
-    rows = (
-        "".join(_cell(entry, n in table.prose) for n, entry in enumerate(row))
-        for row in table.rows
+    body = "\n".join(
+        ('<tr class="part">' if number in table.rules else "<tr>")
+        + "".join(_cell(entry, n in table.prose) for n, entry in enumerate(row))
+        + "</tr>"
+        for number, row in enumerate(table.rows)
     )
-    body = "\n".join(f"<tr>{row}</tr>" for row in rows)
     notes = "".join(f"<li>{escape(note)}</li>" for note in table.notes)
+    legend = table.legend and f'<p class="legend">{escape(table.legend)}</p>'
+    kind = "figures" if table.name else "text" if table.prose else "plain"
     return (
-        f'<div class="wide" tabindex="0"><table><thead><tr>{header}</tr></thead>\n'
-        f"<tbody>{body}</tbody></table></div>{notes and f'<ol>{notes}</ol>'}"
+        f'<div class="wide" tabindex="0"><table class="{kind}">'
+        f"<thead>{above}<tr>{header}</tr></thead>\n<tbody>{body}</tbody></table></div>"
+        f"{legend}{notes and f'<ol>{notes}</ol>'}"
     )
 
 
 def _cell(entry: Entry, prose: bool) -> str:
     kinds = f"{'prose ' * prose}{entry.verdict.replace(' ', '-')}".strip()
+    text = f"<b>{escape(entry.text)}</b>" if entry.strong else escape(entry.text)
+    marks = entry.marks and f"<sup>{escape(entry.marks)}</sup>"
     details = "".join(f"<small>{escape(line)}</small>" for line in entry.details)
     opening = f'<td class="{escape(kinds)}">' if kinds else "<td>"
-    return f"{opening}{escape(entry.text)}{details}</td>"
+    return f"{opening}{text}{marks}{details}</td>"

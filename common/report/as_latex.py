@@ -6,6 +6,7 @@ from common.report.document import (
     Block,
     Command,
     Entry,
+    FoldOut,
     Heading,
     Paragraph,
     Picture,
@@ -14,7 +15,7 @@ from common.report.document import (
 )
 
 PREAMBLE = r"""\documentclass{article}
-\usepackage[a4paper,landscape,margin=15mm]{geometry}
+\usepackage[a4paper,margin=20mm]{geometry}
 \usepackage{array,booktabs,graphicx,longtable}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{1ex}
@@ -23,7 +24,7 @@ PREAMBLE = r"""\documentclass{article}
 \setcounter{LTchunksize}{1000}
 \raggedright
 \begin{document}"""
-PROSE_SHARE = 0.7
+PROSE_SHARE = 0.74
 """Of the line, shared by a table's columns that wrap."""
 
 SYMBOLS = {
@@ -36,13 +37,53 @@ SYMBOLS = {
     "−": "$-$",
     "×": r"$\times$",
     "§": r"\S{}",
+    "†": r"$\dagger$",
 }
 ACCENTED = "àáâãäåæçèéêëìíîïñòóôõöøùúûüýÿ"
 
 
 def as_latex(title: str, blocks: Sequence[Block]) -> str:
-    parts = [PREAMBLE, rf"{{\LARGE {_escape(title)}\par}}", *map(_block, blocks)]
+    parts = [
+        PREAMBLE,
+        rf"{{\LARGE {_escape(title)}\par}}",
+        *filter(None, map(_block, blocks)),
+    ]
     return "\n\n".join([*parts, "\\end{document}\n"])
+
+
+def as_float(table: Table) -> str:
+    """For `\\input` in a paper, which needs only the package booktabs."""
+    label = rf"\caption{{{_escape(table.caption)}}}\label{{tab:{table.name}}}"
+    lines = [r"\begin{table}\centering", label, _tabular(table), r"\end{table}"]
+    return "\n".join([r"% Needs \usepackage{booktabs}.", *lines, ""])
+
+
+def _tabular(table: Table) -> str:
+    spans, start = [], 1
+    for title, span in table.groups:
+        spans += [rf"\cmidrule(lr){{{start}-{start + span - 1}}}"] * bool(title)
+        start += span
+    above = (rf"\multicolumn{{{n}}}{{c}}{{{_escape(t)}}}" for t, n in table.groups)
+    rows = (
+        r"\midrule " * (number in table.rules) + " & ".join(map(_figure, row)) + r" \\"
+        for number, row in enumerate(table.rows)
+    )
+    return "\n".join(
+        [
+            r"{\footnotesize\setlength{\tabcolsep}{3pt}",
+            rf"\begin{{tabular}}{{{'l' * len(table.header)}}}\toprule",
+            *[rf"{' & '.join(above)} \\ {''.join(spans)}"] * bool(table.groups),
+            rf"{' & '.join(map(_escape, table.header))} \\ \midrule",
+            *rows,
+            r"\bottomrule\end{tabular}\par\smallskip",
+            rf"\parbox{{\linewidth}}{{\scriptsize {_escape(table.legend)}}}}}",
+        ]
+    )
+
+
+def _figure(entry: Entry) -> str:
+    text = rf"\textbf{{{_escape(entry.text)}}}" if entry.strong else _escape(entry.text)
+    return text + (entry.marks and rf"\textsuperscript{{{_escape(entry.marks)}}}")
 
 
 def _escape(text: str) -> str:
@@ -64,13 +105,15 @@ def _block(block: Block) -> str:
         case Command(text):
             return rf"{{\small\ttfamily {_escape(text)}\par}}"
         case Picture(name, caption):
-            size = r"width=0.8\linewidth,height=0.7\textheight,keepaspectratio"
+            size = r"width=\linewidth,height=0.6\textheight,keepaspectratio"
             return (
                 rf"\parbox{{\linewidth}}{{\includegraphics[{size}]"
                 rf"{{figures/{name}.pdf}}\par\small {_escape(caption)}}}"
             )
         case Table():
-            return _table(block)
+            return _tabular(block) if block.name else _table(block)
+        case FoldOut():  # Paper has no folds, so the detail stays in the other formats.
+            return ""
 
 
 def _table(table: Table) -> str:
@@ -88,7 +131,7 @@ def _table(table: Table) -> str:
             *(rf"{row} \\ \addlinespace[2pt]" for row in rows),
             r"\bottomrule\end{longtable}",
             *(rf"{n}. {_escape(note)}\par" for n, note in enumerate(table.notes, 1)),
-            "}",
+            rf"{_escape(table.legend)}\par}}",
         ]
     )
 

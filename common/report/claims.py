@@ -1,6 +1,7 @@
 """A verdict on each claim of a paper, for each preset that the records test it with."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from common.config import BASELINE
 from common.experiments.lines import Line
@@ -21,6 +22,37 @@ def claims_table(claims: list[Claim], lines: list[Line]) -> Table:
     return Table(["Claim", "Preset", "Verdict", "Evidence"], rows, prose=[0, 3])
 
 
+@dataclass(frozen=True)
+class Finding:
+    """On one dataset of a claim."""
+
+    verdict: str
+    reason: str = ""
+    test: Comparison | None = None
+    """The one that decides it."""
+
+
+def findings_of(claim: Claim, lines: list[Line], setups: list[str]) -> list[Finding]:
+    """Each case is judged by the first of `setups` that learnt something there."""
+    contests = []
+    for case in (claim.favourite | case for case in claim.cases):
+        options = [
+            _contest(
+                claim,
+                case,
+                [x for x in lines if setup(x) == name or x.preset == BASELINE],
+            )
+            for name in setups
+        ]
+        found = [option for option in options if option[0]] or options
+        contests.append(next((x for x in found if x[1]), found[0]))
+    tests = compare([(ours, x) for ours, rivals, _ in contests if ours for x in rivals])
+    return [
+        _judge(ours, [test for test in tests if test.ours is ours], missing)
+        for ours, _, missing in contests
+    ]
+
+
 def overall(findings: list[str]) -> str:
     """From each case's `holds`, `fails`, `undecided`, `collapsed` or `not measured`."""
     if "fails" in findings:
@@ -36,24 +68,14 @@ def _rows(claim: Claim, lines: list[Line]) -> Iterator[list[Entry]]:
     cases = [claim.favourite | case for case in claim.cases]
     setups = {setup(line) for case in cases for line in pick(lines, **case)}
     for name in sorted(setups):
-        usable = [x for x in lines if setup(x) == name or x.preset == BASELINE]
-        contests = [_contest(claim, case, usable) for case in cases]
-        tests = compare(
-            [(ours, x) for ours, rivals, _ in contests if ours for x in rivals]
-        )
-        findings, evidence = [], []
-        for case, (ours, _, missing) in zip(cases, contests, strict=True):
-            finding, reason = _judge(
-                ours, [t for t in tests if t.ours is ours], missing
-            )
-            findings.append(finding)
-            evidence.append(f"{case['dataset']}, {case['metric']}: {finding}{reason}")
-        verdict = overall(findings)
-        yield [
-            Entry(name),
-            Entry(verdict, _limits(tests), verdict),
-            Entry("", evidence),
+        findings = findings_of(claim, lines, [name])
+        evidence = [
+            f"{case['dataset']}, {case['metric']}: {finding.verdict}{finding.reason}"
+            for case, finding in zip(cases, findings, strict=True)
         ]
+        verdict = overall([finding.verdict for finding in findings])
+        limits = _limits([finding.test for finding in findings if finding.test])
+        yield [Entry(name), Entry(verdict, limits, verdict), Entry("", evidence)]
 
 
 def _limits(tests: list[Comparison]) -> list[str]:
@@ -81,15 +103,13 @@ def _contest(
     return ours, [] if ours and ours.collapsed else rivals, missing
 
 
-def _judge(
-    ours: Line | None, tests: list[Comparison], missing: list[str]
-) -> tuple[str, str]:
+def _judge(ours: Line | None, tests: list[Comparison], missing: list[str]) -> Finding:
     if ours and ours.collapsed:
-        return "collapsed", ", so it tests nothing"
+        return Finding("collapsed", ", so it tests nothing")
     if ours is None or not tests:
-        return "not measured", ""
+        return Finding("not measured")
     if not ours.repeats:
-        return "fails", ", as it diverged"
+        return Finding("fails", ", as it diverged")
     losses = [test for test in tests if test.winner is test.rival]
     test = against_the_best(losses or tests)
     other = test.rival
@@ -100,6 +120,6 @@ def _judge(
         f"{significance(test)}{absent}"
     )
     if losses:
-        return "fails", reason
+        return Finding("fails", reason, test)
     won = not missing and all(test.winner is ours for test in tests)
-    return "holds" if won else "undecided", reason
+    return Finding("holds" if won else "undecided", reason, test)

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 
-from common.config import BASELINE
+from common.config import BASELINE, OUTSIDE
 from common.evaluation.metrics import HEADLINE
 from common.experiments.lines import Line
 
 CAP = "max_minutes"
-PRESETS = [BASELINE, "literal", "paper", "tuned"]
+PRESETS = [BASELINE, "literal", "paper", "tuned", OUTSIDE]
 
 
 def shown_lines(lines: list[Line]) -> list[Line]:
@@ -43,6 +43,7 @@ def place(line: Line) -> tuple[str, ...]:
         line.dataset,
         method(line),
         line.task,
+        line.split,
         line.protocol,
         line.metric,
     )
@@ -84,11 +85,14 @@ def _with_distinct_datasets(lines: list[Line]) -> list[Line]:
     def fingerprint(line: Line) -> str:
         return line.runs[0].outcome.fingerprint
 
-    by_name = grouped(lines, lambda line: line.dataset)
+    def name(line: Line) -> tuple[str, ...]:
+        return line.dataset, line.split, line.task if line.split else ""
+
+    by_name = grouped(lines, name)
     shared = {n for n, group in by_name.items() if len(grouped(group, fingerprint)) > 1}
     return [
         replace(line, dataset=f"{line.dataset} ({fingerprint(line)[:6]})")
-        if line.dataset in shared
+        if name(line) in shared
         else line
         for line in lines
     ]

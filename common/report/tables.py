@@ -1,4 +1,4 @@
-"""An experiment's figures, in the layout of the paper's table."""
+"""An experiment's tables, each with a fold-out of its seeds, verdicts and reasons."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -7,14 +7,16 @@ from operator import attrgetter
 import numpy as np
 
 from common.config import BASELINE
+from common.evaluation.metrics import CUTOFFS
 from common.experiments.lines import Line
 from common.experiments.verdicts import BY_DISTANCE
 from common.report.audit import published_cell
-from common.report.document import Block, Command, Entry, Heading, Table
-from common.report.outline import Layout
+from common.report.compact import compact_table
+from common.report.document import Block, Command, Entry, FoldOut, Heading, Table
+from common.report.outline import Layout, Outline
 from common.report.selection import facet, grouped, pick, place, row_order, setup
 from common.report.statistics import direction
-from common.report.wording import figure, measured
+from common.report.wording import counted, figure, measured
 
 TASK_NAMES = {"rating": "ratings", "topn": "top-N"}
 
@@ -41,25 +43,56 @@ class Cells:
         return Entry(measured(line), details, line.verdict)
 
 
-def tables(layout: Layout, lines: list[Line], cells: Cells) -> Iterator[Block]:
+def tables(
+    outline: Outline, layout: Layout, lines: list[Line], cells: Cells
+) -> Iterator[Block]:
     """A table per task and protocol, and per dataset unless it has room for several."""
     lines = [x for x in lines if x.experiment == layout.experiment]
-    wanted = [x for metric in layout.metrics for x in lines if x.metric == metric]
     apart = "dataset" not in (*layout.rows, layout.columns)
-    parts = grouped(wanted, lambda x: (x.dataset if apart else "", x.task, x.protocol))
-    for (dataset, task, protocol), part in sorted(parts.items()):
-        if protocol == "full" or layout.main:
-            words = [dataset, TASK_NAMES[task]]
-            words += [part[0].metric] if layout.columns == "dataset" else []
-            words += [f"protocol {protocol}"] if task == "topn" else []
-            yield Heading(3, f"{layout.title}: {', '.join(filter(None, words))}")
-            yield _table(layout, part, Cells(cells.flags, cells.beside))
-    if lines:
-        presets = dict.fromkeys(x.preset for x in lines if x.preset != BASELINE)
-        yield Command(
-            f"run-experiments reproduce {lines[0].paper} --experiment "
-            + " --preset ".join([layout.experiment, *presets])
-        )
+    wide = layout.columns == "method"
+
+    def part_of(line: Line) -> tuple[str, ...]:
+        preset = line.preset if wide else ""
+        return line.dataset if apart else "", line.task, preset, line.protocol
+
+    wanted = [x for m in _metrics(layout, lines) for x in lines if x.metric == m]
+    wanted = [x for x in wanted if not (wide and x.preset == BASELINE)]
+    for (dataset, task, preset, protocol), part in sorted(
+        grouped(wanted, part_of).items()
+    ):
+        if protocol != "full" and not layout.main:
+            continue
+        words = [outline.name(dataset), TASK_NAMES[task]]
+        words += [part[0].metric] if layout.columns == "dataset" else []
+        words += ["tuned (ours)" * (preset == "tuned"), part[0].split]
+        title = f"{layout.title}: {', '.join(filter(None, words))}"
+        if protocol != "full":
+            count = protocol.partition("-")[2] or "1"
+            title += f", with {counted(int(count), 'sampled negative')} per test item"
+        compact = compact_table(outline, layout, part, title)
+        detail = _table(layout, part, Cells(cells.flags, cells.beside))
+        if protocol == "full":
+            yield from (Heading(3, title), compact)
+            commands = dict.fromkeys(line.runs[-1].command for line in part)
+            rerun = FoldOut("The command of each row", [*map(Command, commands)])
+            yield FoldOut("Seeds, differences, verdicts and reasons", [detail, rerun])
+        else:
+            yield FoldOut(title, [compact, detail])
+
+
+def _metrics(layout: Layout, lines: list[Line]) -> list[str]:
+    """The paper's, and what another protocol or other cutoffs were run for."""
+    if not (layout.main and layout.columns == "metric"):
+        return layout.metrics
+    cutoffs = {int(x.metric.partition("@")[2] or 0) for x in lines} - {0, *CUTOFFS}
+    more = [f"{kind}@{k}" for k in sorted(cutoffs) for kind in ("R", "NDCG")]
+    if any("leave-one-out" in line.split for line in lines):
+        return [
+            f"{x}@{k}"
+            for k in sorted(cutoffs or CUTOFFS)
+            for x in ("HR", "NDCG", "MRR")
+        ]
+    return [*layout.metrics, *more]
 
 
 def improvement(ours: float, other: float, metric: str) -> float:

@@ -11,6 +11,10 @@ def figure(value: float, sign: str = "") -> str:
     return "" if math.isnan(value) else f"{value:{sign}.{digits}f}".replace("-", "−")
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
 def measured(line: Line) -> str:
     """Mean ± standard deviation, and the repeats."""
     if not line.repeats:

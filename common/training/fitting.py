@@ -1,5 +1,6 @@
 """Running an objective through Keras' `fit`."""
 
+import math
 from collections.abc import Callable, Iterator
 from itertools import count
 from typing import Any
@@ -9,7 +10,9 @@ import numpy as np
 
 from common.arrays import Tensor
 from common.config import TrainingConfig
+from common.data import TrainingData
 from common.evaluation.checks import Check
+from common.memory import reserve_memory
 from common.nn import ON_TENSORFLOW
 from common.nn.backend import feed
 from common.training.checkpoints import Checkpoints
@@ -18,6 +21,9 @@ from common.training.objectives import Batch, Objective
 from common.training.optimizer import PenalisedAdam
 from common.training.selection import Selection
 from common.training.session import Session
+
+RUNTIME, BYTES_PER_CONSTANT, BYTES_PER_ROW = 3e8, 16, 100
+"""Compiled code and validation; a step's copies of a graph; shuffled rows."""
 
 
 class Trainer(keras.Model):
@@ -82,6 +88,16 @@ class Trainer(keras.Model):
         constants = {id(weight) for weight in self.network.non_trainable_weights}
         own = [v for v in self.network.variables if id(v) not in constants]
         return [*own, *self.state, *self.optimizer.variables]
+
+
+def reserve_for_training(network: keras.Model, data: TrainingData) -> None:
+    """What every model needs beside its weights and activations."""
+    constants = sum(math.prod(weight.shape) for weight in network.non_trainable_weights)
+    reserve_memory(
+        RUNTIME + BYTES_PER_CONSTANT * constants + BYTES_PER_ROW * len(data.train),
+        f"the graphs and batches of {len(data.train):,} rows",
+        "Use fewer rows, or a simpler model.",
+    )
 
 
 def fit(

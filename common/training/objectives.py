@@ -11,7 +11,7 @@ from keras import ops
 from common.arrays import Tensor
 from common.data import Interactions, Negatives, Task, TrainingData
 from common.errors import InputError
-from common.memory import require_activations, require_memory
+from common.memory import require_activations, reserve_memory
 from common.nn import ITEM, USER, Network, inner_product_factors
 
 type Batch = dict[str, Tensor]
@@ -114,8 +114,8 @@ def pointwise(
         return over_examples(len(rows), lesson.batch_size, lambda _: examples, loss)
 
     sampler, open_rows = lesson.with_negatives()
-    require_memory(
-        48 * count, f"An epoch of {count:,} examples", "Set fewer negatives."
+    reserve_memory(
+        48 * count, f"an epoch of {count:,} examples", "Set fewer negatives."
     )
     negative_users = np.repeat(open_rows.users, negatives)
     users = np.concatenate([rows.users, negative_users])

@@ -57,6 +57,8 @@ class Selection(keras.callbacks.Callback):
         if last or course.epochs % config.validate_every == 0:
             with self.model.optimizer.averaged_weights():
                 self._validate(float(logs["loss"]))
+            if scores := self._scores(self.check()):  # For the user's callbacks.
+                logs["val_loss"] = scores[-1]
         if self.exhausted():
             self.model.stop_training = True
 

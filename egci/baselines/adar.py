@@ -1,6 +1,7 @@
 """ADAR, a reconstruction from the abstract of "Attribute-aware deep attentive
 recommendation", Journal of Supercomputing, 2021."""
 
+from functools import partial
 from typing import ClassVar
 
 import keras
@@ -9,22 +10,29 @@ from pydantic import NonNegativeFloat, PositiveInt
 
 from common import nn
 from common.arrays import Tensor
-from common.config import Depth, Width
+from common.config import Between, Depth, Width
 from common.data import TrainingData, descriptive
 from common.models import Recommender
 from common.models.graphs import scale_rows
-from egci.baselines.gmf import GMFConfig
+from egci.baselines.gmf import TOPN, GMFConfig
 from egci.model import interact, mlp
 
 
 class ADARConfig(GMFConfig):
-    task_defaults: ClassVar = GMFConfig.task_defaults | {
-        "rating": {"prior": 30.0, "averaging": 0.9}
+    task_defaults: ClassVar = {
+        "topn": TOPN,
+        "rating": {"prior": 30.0, "averaging": 0.9},
+    }
+    search: ClassVar = GMFConfig.search | {
+        "attribute_weight": Between(0.01, 3),
+        "mlp_depth": [1, 2],
     }
 
     width: Width = 32
     prior: NonNegativeFloat = 0.5
     attributes: PositiveInt = 3
+    attribute_weight: NonNegativeFloat = 1.0
+    """Of the attributes' vector, against the item's own."""
     mlp_depth: Depth = 2
     mlp_width: Width = 32
 
@@ -62,7 +70,9 @@ class ADAR(Recommender):
                 )
                 fields += [field, logit(hidden(field))]
         identity = nn.Embedding(items, width, 0.1, l2, name="item_ids")(pair.item)
-        e_i = keras.layers.Add(name="e_i")([identity, Attend(name="attention")(fields)])
+        weighted = keras.layers.Rescaling(config.attribute_weight, name="weighted")
+        attended = weighted(Attend(name="attention")(fields))
+        e_i = keras.layers.Add(name="e_i")([identity, attended])
         e_u = nn.Embedding(users, width, 0.1, l2, name="e_u")(pair.user)
         y_hat = mlp(
             interact(e_u, e_i, None, "product"),
@@ -76,3 +86,8 @@ class ADAR(Recommender):
             user, item = nn.Side(e_u, b_u), nn.Side(e_i, b_i)
             y_hat = keras.layers.Add(name="with_biases")([y_hat, b_u, b_i])
         return nn.Network(pair, y_hat, nn.Link.of(data, True, sigmoid=True), user, item)
+
+    def head(self, mode: str) -> nn.Head:
+        factors = partial(nn.weighted_product_factors, self.get_layer("y_hat"))
+        linear = self.settings.mlp_depth == 1
+        return nn.Head(self.network.head(), factors if linear else None)

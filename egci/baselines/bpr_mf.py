@@ -13,7 +13,7 @@ from common.training import Lesson, Objective, pairwise
 
 
 class BPRConfig(BatchedConfig):
-    search: ClassVar = {"learning_rate": Around(3), "l2": Around(5)}
+    search: ClassVar = {"learning_rate": Around(5), "l2": Around(20)}
 
     epochs: PositiveInt = 600
     validate_every: PositiveInt = 20

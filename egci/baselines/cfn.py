@@ -10,17 +10,19 @@ from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
 from common import nn
 from common.arrays import Floats, Tensor
-from common.config import Around, Share, TrainingConfig, Width
+from common.config import Around, Settings, Share, TrainingConfig, Width
 from common.data import TrainingData
+from common.data.biases import fit_biases
 from common.models import Recommender
+from common.models.baselines import FactorConfig
 from common.training import Batch, Lesson, Objective, over_examples
 from egci.baselines.side import item_side, user_side
 
-DAMPING = 3
+BIAS_PRIOR = 3
 
 
 class CFNConfig(TrainingConfig):
-    search: ClassVar = {"learning_rate": Around(3), "prior": Around(5)}
+    search: ClassVar = FactorConfig.search | {"damping": Around(10)}
 
     learning_rate: PositiveFloat = 0.002
     averaging: Share = 0.9
@@ -35,6 +37,8 @@ class CFNConfig(TrainingConfig):
     beta: NonNegativeFloat = 0.72
     """The weight of the error on visible ratings."""
     prior: NonNegativeFloat = 20.0
+    damping: PositiveFloat = 25.0
+    """The ridge penalty on a row's centre, in ratings."""
 
 
 @nn.register
@@ -42,11 +46,16 @@ class CFN(Recommender):
     """A denoising autoencoder of one user's ratings, or of one item's.
 
     code = tanh(W x + b) and output = tanh(V code + c), where x holds the row's
-    ratings on [-1, 1], less their mean. Side vectors join both layers' inputs.
+    ratings on [-1, 1], less its centre. Side vectors join both layers' inputs.
     """
 
     config_class = CFNConfig
     sparse = True
+    version = 2
+
+    @classmethod
+    def migrated(cls, settings: Settings, version: int) -> Settings:
+        return {"damping": 3, **settings}
 
     @classmethod
     def side_vectors(cls, config: CFNConfig, data: TrainingData) -> Floats | None:
@@ -62,8 +71,9 @@ class CFN(Recommender):
         low, high = float(rows.ratings.min()), float(rows.ratings.max())
         link = nn.Link((high - low) / 2 or 1.0, (high + low) / 2, low, high)
         ratings = link.raw(rows.ratings)
-        totals = np.bincount(rows.users, ratings, rows.shape[0])
-        means = (totals + DAMPING * ratings.mean()) / (rows.user_counts() + DAMPING)
+        # The plain mean of one or two ratings is mostly their raters' own offsets.
+        biases = fit_biases(replace(rows, ratings=ratings), config.damping)
+        means = biases.mean + biases.users
         inputs = nn.SparseTable.of(rows.matrix(ratings - means[rows.users]))
         x = nn.RowEncoder(inputs, config.width, l2, name="encoder")(own)
         if (vectors := cls.side_vectors(config, data)) is None:
@@ -82,7 +92,7 @@ class CFN(Recommender):
             code = keras.layers.Concatenate(name=f"e_{a}")([hidden, side])
         count = rows.shape[1]
         V = nn.Embedding(count, code.shape[-1], l2=l2, name=f"e_{b}")(other)
-        c = nn.Embedding(count, 1, 0, DAMPING / len(rows), name=f"b_{b}")(other)
+        c = nn.Embedding(count, 1, 0, BIAS_PRIOR / len(rows), name=f"b_{b}")(other)
         output = nn.InnerProduct(name="decoder")([code, V, c])
         output = keras.layers.Activation("tanh", name="output")(output)
         mean = nn.Table.of(means[:, None], f"b_{a}")(own)

@@ -13,13 +13,17 @@ from common.data import TrainingData
 from common.models import Recommender
 from common.models.baselines import FactorConfig
 
+TOPN = {"validate_every": 2, "patience": 3}
+FIRST_LOGIT = -3.0
+"""Most pairs are negatives, and Adam moves a bias too slowly to get there."""
+
 
 class GMFConfig(FactorConfig):
     steps_per_epoch: ClassVar = 16
-    task_defaults: ClassVar = {"topn": {"validate_every": 2, "patience": 3}}
+    task_defaults: ClassVar = {"topn": TOPN | {"learning_rate": 0.01}}
 
     width: Width = 64
-    prior: NonNegativeFloat = 0.1
+    prior: NonNegativeFloat = 0.3
     averaging: Share = 0.99
     negatives: PositiveInt = 4
 
@@ -33,8 +37,18 @@ def embeddings(
     ]
 
 
-def output_unit(x: Tensor) -> Tensor:
-    return keras.layers.Dense(1, kernel_initializer="lecun_uniform", name="output")(x)
+def ranking_unit(x: Tensor) -> Tensor:
+    """w starts as in a plain inner product, and may not grow.
+
+    A free w would grow while the embeddings shrink, and so undo their penalty.
+    """
+    return keras.layers.Dense(
+        1,
+        kernel_initializer="ones",
+        bias_initializer=keras.initializers.Constant(FIRST_LOGIT),
+        kernel_constraint=keras.constraints.MaxNorm(x.shape[-1] ** 0.5),
+        name="output",
+    )(x)
 
 
 @nn.register
@@ -42,11 +56,12 @@ class GMF(Recommender):
     """σ(w · (e_u ⊙ e_i) + b)."""
 
     config_class = GMFConfig
+    version = 2
 
     @classmethod
     def wire(cls, config: GMFConfig, data: TrainingData, pair: nn.Pair) -> nn.Network:
         vectors = embeddings("e", config.width, config.l2(data), data, pair)
-        raw = output_unit(keras.layers.Multiply(name="product")(vectors))
+        raw = ranking_unit(keras.layers.Multiply(name="product")(vectors))
         return nn.Network(pair, raw, nn.Link(sigmoid=True), *map(nn.Side, vectors))
 
     def head(self, mode: str) -> nn.Head:

@@ -21,7 +21,7 @@ RIDGE = 1e-5
 
 
 class MSDAConfig(FactorConfig):
-    search: ClassVar = {"prior": Around(5), "coupling": Around(5)}
+    search: ClassVar = {"prior": Around(20), "coupling": Around(20)}
 
     prior: NonNegativeFloat = 12.0
     side_width: Width = 50

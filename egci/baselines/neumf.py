@@ -9,7 +9,7 @@ from common import nn
 from common.config import Width, Widths
 from common.data import TrainingData
 from common.models import Recommender
-from egci.baselines.gmf import GMFConfig, embeddings, output_unit
+from egci.baselines.gmf import GMFConfig, embeddings, ranking_unit
 
 
 class NeuMFConfig(GMFConfig):
@@ -17,7 +17,7 @@ class NeuMFConfig(GMFConfig):
         "rating": {"prior": 8.0, "averaging": 0.9, "width": 32}
     }
 
-    prior: NonNegativeFloat = 0.03
+    prior: NonNegativeFloat = 0.15
     mlp_embedding: Width = 32
     mlp_widths: Widths = (32, 16, 8)
 
@@ -27,6 +27,7 @@ class NeuMF(Recommender):
     """One output unit on GMF's product and a ReLU tower with its own embeddings."""
 
     config_class = NeuMFConfig
+    version = 2
 
     @classmethod
     def wire(cls, config: NeuMFConfig, data: TrainingData, pair: nn.Pair) -> nn.Network:
@@ -45,6 +46,10 @@ class NeuMF(Recommender):
         x = nn.Bias("relu", name="h_1")(keras.layers.Add(name="W")(halves))
         for depth, width in enumerate(rest, 2):
             x = keras.layers.Dense(width, "relu", name=f"h_{depth}")(x)
-        raw = output_unit(keras.layers.Concatenate(name="both")([product, x]))
+        both = keras.layers.Concatenate(name="both")([product, x])
+        linear = keras.layers.Dense(
+            1, kernel_initializer="lecun_uniform", name="output"
+        )
+        raw = (ranking_unit if data.task == "topn" else linear)(both)
         sides = (nn.Side(e, others=[w]) for e, w in zip(vectors, halves, strict=True))
         return nn.Network(pair, raw, nn.Link.of(data, True, sigmoid=True), *sides)

@@ -25,7 +25,7 @@ WEIGHT_ROWS = 5
 
 
 class SemRecConfig(PenaltyConfig):
-    search: ClassVar = {"shrinkage": Around(5), "neighbours": [50, 200, 800]}
+    search: ClassVar = {"shrinkage": Around(20), "neighbours": [12, 50, 200, 800]}
 
     penalty: Penalties = (10, 100, 1000)
     """The pull of a user's path weights toward those of similar users."""

@@ -21,7 +21,7 @@ from common.models.graphs import cosine, nearest
 
 
 class SLIMConfig(PenaltyConfig):
-    search: ClassVar = {"l1_ratio": Around(5), "candidates": [100, 200, 300]}
+    search: ClassVar = {"l1_ratio": Around(20), "candidates": [50, 100, 200, 400]}
 
     penalty: Penalties = (3, 10, 30, 100, 300, 1000)
     """α in ½‖x − X w‖² + α (l1_ratio ‖w‖₁ + ½ (1 − l1_ratio) ‖w‖²)."""

@@ -14,11 +14,11 @@ from common.models import Recommender
 
 
 def linear_factors(
-    model: Recommender, p: float | None, user: nn.Side, item: nn.Side
+    model: Recommender, user: nn.Side, item: nn.Side
 ) -> tuple[Tensor, Tensor]:
-    """U and V with ŷ = U Vᵀ, for an MLP of one layer. Without `p`, it is p_i."""
-    if (scale := item.scale if p is None else p) is not None:
-        item = item._replace(vector=item.vector * scale)
+    """U and V with ŷ = U Vᵀ, for an MLP of one layer."""
+    if item.scale is not None:
+        item = item._replace(vector=item.vector * item.scale)
     return nn.weighted_product_factors(model.get_layer("y_hat"), user, item)
 
 
@@ -50,7 +50,8 @@ def shared_first_layer(
                 h = layer(h)
             return h[..., 0]
 
-        return ops.transpose(over_p(y_hat) if over_p else y_hat(p_i[..., None]))
+        p_i = p_i[..., None]
+        return ops.transpose(over_p(y_hat, p_i) if over_p else y_hat(p_i))
 
     # TensorFlow's own matrix product is the faster, and XLA's loops are.
     multiply, finish = nn.compiled(product), nn.compiled(rest, xla=True)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any, Self
 
 import keras
+import numpy as np
 
 from common import nn
 from common.config import Settings
@@ -29,10 +30,18 @@ class TunedEGCI(EGCI):
     config_class = TunedConfig
 
     @classmethod
-    def wire(cls, config: TunedConfig, data: TrainingData, pair: nn.Pair) -> nn.Network:
+    def inductive(cls, config: TunedConfig) -> bool:
+        """A user is built from their ratings, unless they have a vector as well."""
+        plain = config.encoding != "multi-hot" or not config.neighbours
+        return not (plain or config.user_ids)
+
+    @classmethod
+    def wire(
+        cls, config: TunedConfig, data: TrainingData, pair: nn.Pair, like: Any = None
+    ) -> nn.Network:
         similar = similarities(config, data)
-        e_u = tower("u", config, data, similar[0], *pair)
-        e_i = tower("i", config, data, similar[1], *pair[::-1])
+        e_u = tower("u", config, data, similar[0], pair.user, pair.item, like)
+        e_i = tower("i", config, data, similar[1], pair.item, pair.user, like)
         p_i = popularity_of(pair.item, data, config)
         user, item = nn.Side(e_u), nn.Side(e_i, scale=p_i)
         h_0 = interact(e_u, e_i, p_i, config.interaction)
@@ -66,12 +75,20 @@ class TunedEGCI(EGCI):
         if plain := config.narrowed(EGCIConfig):
             return EGCI.create(plain, data, *rest)
         model = super().create(config, data, *rest)
-        if config.biases and config.fitted_biases and data.task == "rating":
-            scale = model.network.link.scale
-            _, *offsets = fit_biases(data.train)
-            for name, values in zip(("b_u", "b_i"), offsets, strict=True):
-                model.get_layer(name).rows.assign(values[:, None] / scale)
+        if config.fitted_biases:
+            model.welcome(replace(data, train=data.train[:0]))
         return model
+
+    def welcome(self, earlier: TrainingData) -> None:
+        """The offsets of IDs without earlier ratings take their ridge solution."""
+        if not (self.settings.biases and self.data.task == "rating"):
+            return
+        _, *offsets = fit_biases(self.data.train)
+        rows = replace(earlier.train, shape=self.data.shape)
+        counts = rows.user_counts(), rows.item_counts()
+        for name, fitted, count in zip(("b_u", "b_i"), offsets, counts, strict=True):
+            table, scaled = self.get_layer(name).rows, fitted / self.network.link.scale
+            table.assign(np.where(count > 0, table.numpy()[:, 0], scaled)[:, None])
 
     @classmethod
     def migrated(cls, settings: Settings, version: int) -> Settings:

@@ -1,4 +1,4 @@
-"""A softmax over all items, in place of Eq. 11's sampled negatives."""
+"""a softmax over all items, in place of Eq. 11's sampled negatives."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,7 +8,7 @@ from keras import ops
 
 from common import nn
 from common.arrays import Tensor
-from common.memory import require_memory
+from common.memory import reserve_memory
 from common.models import Recommender
 from common.nn import ITEM, USER
 from common.training import Batch, Lesson, Objective
@@ -24,9 +24,9 @@ def softmax_objective(model: Recommender, lesson: Lesson) -> Objective:
     steps = -(-len(active) // lesson.batch_size)
     group = -(-len(active) // steps)
     targets = max(1, round(config.target_share * len(rows) / steps))
-    require_memory(
+    reserve_memory(
         16 * group * rows.shape[1],
-        f"A softmax over {rows.shape[1]:,} items for {group:,} users",
+        f"a softmax over {rows.shape[1]:,} items for {group:,} users",
         "Set a smaller batch_size.",
     )
     # Entries of 2 may be targets. Those of 1, from earlier training, are only masked.

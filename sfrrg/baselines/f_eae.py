@@ -58,14 +58,17 @@ class FEAE(Recommender):
     """
 
     config_class = FEAEConfig
-    inductive = True
+
+    @classmethod
+    def inductive(cls, config: Any) -> bool:
+        return True
 
     @classmethod
     def wire(
         cls, config: FEAEConfig, data: TrainingData, pair: nn.Pair, like: Any = None
     ) -> nn.Network:
         rows, levels = data.train, levels_for(config.levels, data, like)
-        require_activations(len(rows), 4 * config.width, "ratings")
+        require_activations(len(rows), 11 * config.width, "ratings")
         matrix = nn.SparseTable.of(rows.matrix(nearest_level(rows.ratings, levels)))
         cells, *places = Cells(matrix, levels, config.cells, name="graph")(list(pair))
         means = Means(list(data.shape), name="means")

@@ -12,7 +12,9 @@ from common import nn
 from common.arrays import Tensor
 from common.config import Around, Share, TrainingConfig, Width
 from common.data import TrainingData
+from common.data.biases import fit_biases
 from common.data.levels import nearest_level, rating_levels
+from common.memory import require_activations
 from common.models import Recommender
 from common.training import Lesson, Objective
 from sfrrg.baselines.classes import Expectation, cross_entropy
@@ -69,11 +71,26 @@ class BasisProducts(nn.Layer):
 
 
 @nn.register
+class UnlessCold(nn.Layer):
+    """A rating, or the sum of two offsets where either node has no ratings.
+
+    Such a node's embedding is zero, which would predict the middle of the scale.
+    Each side is (batch, 2): its offset, and its number of ratings.
+    """
+
+    def call(self, inputs: list[Tensor]) -> Tensor:
+        rating, user, item = inputs
+        warm = user[:, 1:] * item[:, 1:] > 0
+        return ops.where(warm, rating, user[:, :1] + item[:, :1])
+
+
+@nn.register
 class GCMC(Recommender):
     """One graph convolution per rating level, a dense layer, a bilinear decoder."""
 
     config_class = GCMCConfig
     sparse = True
+    version = 2
 
     @classmethod
     def wire(cls, config: GCMCConfig, data: TrainingData, pair: nn.Pair) -> nn.Network:
@@ -99,19 +116,32 @@ class GCMC(Recommender):
         e_i = nn.Rows(data.shape[0], name="e_i")([z, pair.item])
         products = BasisProducts(name="products")([bases(e_u), e_i])
         logits = keras.layers.Dense(len(levels), use_bias=False, name="logits")
-        raw = Expectation(levels, name="expectation")(logits(products))
+        rating = Expectation(levels, name="expectation")(logits(products))
+        rows, biases = data.train, fit_biases(data.train)
+        of_users = np.stack([biases.mean + biases.users, rows.user_counts()], axis=1)
+        of_items = np.stack([biases.items, rows.item_counts()], axis=1)
+        user = nn.Side(e_u, others=[nn.Table.of(of_users, "cold_u")(pair.user)])
+        item = nn.Side(e_i, others=[nn.Table.of(of_items, "cold_i")(pair.item)])
+        raw = UnlessCold(name="rating")([rating, *user.others, *item.others])
         link = nn.Link.of(data, standardised=False)
-        return nn.Network(pair, raw, link, nn.Side(e_u), nn.Side(e_i))
+        return nn.Network(pair, raw, link, user, item)
 
     def objective(self, lesson: Lesson) -> Objective:
         config, (users, items) = self.settings, self.data.shape
         pairs = min(lesson.batch_size, len(lesson.rows))
         encoder = self.network.up_to(self.get_layer("z").output)
 
+        dense = users * items < min(DENSE_CELLS_PER_PAIR * pairs, 2**28)
+        require_activations(users + items, config.hidden_width, "nodes")
+        if dense:
+            require_activations(users, items * config.bases // 2, "users")
+        else:
+            require_activations(pairs, config.bases * config.width, "pairs")
+
         def logits(user: Tensor, item: Tensor, training: bool) -> Tensor:
             z = encoder(user, item, training=training)
             left, right = self.get_layer("P")(z[:users]), z[users:]
-            if users * items < min(DENSE_CELLS_PER_PAIR * pairs, 2**28):
+            if dense:
                 every = ops.reshape(left, (-1, config.width)) @ ops.transpose(right)
                 lines = user[:, None] * config.bases + np.arange(config.bases)
                 products = ops.take(ops.ravel(every), lines * items + item[:, None])

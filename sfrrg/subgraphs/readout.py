@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from common import nn
 from common.arrays import Tensor
-from common.memory import require_memory
+from common.memory import reserve_memory
 from common.training import Lesson
 from sfrrg.config import SFRRGConfig
 from sfrrg.subgraphs.extraction import Subgraphs
@@ -33,8 +33,8 @@ def readout(
 
 def require_room(config: SFRRGConfig, graphs: Subgraphs, lesson: Lesson) -> None:
     batch, nodes = min(lesson.batch_size, len(lesson.rows)), config.subgraph_nodes
-    require_memory(
+    reserve_memory(
         16 * batch * (len(graphs.levels) + 1) * nodes * (nodes + sum(config.widths)),
-        f"A batch of {batch:,} subgraphs",
+        f"a batch of {batch:,} subgraphs",
         "Set a smaller batch_size or subgraph_nodes.",
     )

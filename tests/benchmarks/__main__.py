@@ -6,6 +6,7 @@ from tests.benchmarks.timing import apart, run_benchmark
 
 NAMES = (
     "paths",
+    "memory",
     "egci_step",
     "subgraphs",
     "races",

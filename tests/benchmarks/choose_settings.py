@@ -16,7 +16,8 @@ from filelock import FileLock
 from common.config import BASELINE, Winners
 from common.data.sources import DataOptions, open_dataset
 from common.experiments.papers import load_paper
-from common.experiments.plan import Request, plan
+from common.experiments.plan import plan
+from common.experiments.requests import Request
 from common.files import atomic_path
 from common.models import Origin
 from common.models.recipes import Recipe

@@ -8,7 +8,7 @@ import pytest
 
 import egci
 from common.errors import UnknownIdWarning
-from tests.helpers import ROOT, finish, start_python
+from tests.processes import ROOT, finish, start_python
 
 IDS = ["7", "007", "7.0", "NA", "1234567890123456789", "1234567890123456788"]
 
@@ -52,7 +52,8 @@ def test_ids_stay_distinct_and_come_back_unchanged(cli):
 def test_predict_keeps_the_input_order_and_flags_unknown_ids(cli, files):
     Path("pairs.csv").write_text("item;user\ni2;u9\ni1;=cmd()\ni2;u9\n")
     status, out, err = cli("predict", "m.keras", "pairs.csv", "--out", "p.csv")
-    assert (status, out, err.count("\n")) == (0, "", 1)
+    assert (status, out, err.count("Warning")) == (0, "", 1)
+    assert "pairs.csv: 2 users, 2 items, 3 rows. Columns: item 'item', user" in err
     found = read("p.csv")
     assert list(found) == ["user", "item", "prediction", "known"]
     assert found["user"].tolist() == ["u9", "'=cmd()", "u9"]
@@ -111,7 +112,7 @@ def test_history_on_the_command_line(cli, files):
     status, out, err = cli(
         "recommend", "s.keras", "--history", "new.csv", "--user", "ann", "-n", 99
     )
-    assert (status, len(out.splitlines()), err) == (0, 1 + 58, "")
+    assert (status, len(out.splitlines()), err.count("\n")) == (0, 1 + 58, 1)
 
 
 @pytest.mark.parametrize("suffix", ["json", "toml"])
@@ -181,8 +182,10 @@ TRAIN = "train ratings.csv --out x.keras --model"
 def test_bad_input_gets_one_line_and_leaves_no_file(cli, damaged, command, words):
     before = set(Path().iterdir())
     status, out, err = cli(*command.split())
-    assert (status > 0, out, err.count("\n")) == (True, "", 1), err
-    assert all(word in err for word in words), err
+    *before_it, error = err.splitlines()
+    assert (status > 0, out, error[:6]) == (True, "", "Error:"), err
+    assert all(" rows; " in summary for summary in before_it), err
+    assert all(word in error for word in words), err
     assert set(Path().iterdir()) == before
 
 
@@ -215,8 +218,8 @@ def test_commands_are_quiet_and_import_only_what_they_need(
     files, tmp_path, command, absent
 ):
     code = (
-        "import sys; from run_experiments import PAPERS, run;"
-        f"assert run(PAPERS) == 0; assert {absent!r} not in sys.modules"
+        "import sys; from run_experiments import PAPERS, cli;"
+        f"assert cli.run(PAPERS) == 0; assert {absent!r} not in sys.modules"
     )
     environment = {"XDG_CACHE_HOME": str(tmp_path)}
     out, err = finish(

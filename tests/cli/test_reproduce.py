@@ -10,10 +10,13 @@ import pytest
 import egci
 import sfrrg
 from common.data.generated import generate
+from common.data.splits import split_new_users
+from common.evaluation.protocols import measure
 from common.experiments.jobs import Job
 from common.experiments.placement import Placement
-from common.experiments.plan import Request, plan
-from tests.helpers import records_of
+from common.experiments.plan import plan
+from common.experiments.requests import Request
+from tests.helpers import records_of, trained
 
 QUICK = ("reproduce", "egci", "--dataset", "own.csv", "--repeats", 2)
 COLUMNS = (
@@ -65,12 +68,13 @@ def test_finished_runs_are_kept_and_stale_ones_redone(cli, own, tables):
     cli(*QUICK, "--model", "mean")
     assert written == {path: path.stat().st_mtime_ns for path in written}
 
-    tables[0].assign(rating=2).to_csv("own.csv", index=False)
+    tables[0].assign(rating=tables[0]["rating"] / 100).to_csv("own.csv", index=False)
     assert remaining() == "4 of 4 runs remain."
     cli(*QUICK, "--model", "mean", "--repeats", 1)
-    assert (
-        pd.read_csv("results/results.csv")[["mean", "repeats"]].to_numpy().tolist()
-        == [[0, 1]] * 4
+    results = pd.read_csv("results/results.csv")
+    assert (results["repeats"].tolist(), results["mean"].max() < 0.02) == (
+        [1] * 4,
+        True,
     )
 
 
@@ -151,20 +155,24 @@ def test_every_declared_row_has_valid_and_distinct_settings(paper):
             assert len(set(keys)) == len(keys) > 1
 
 
-def test_the_inductive_experiment_gains_from_the_new_users_history(cli):
+def test_in_the_inductive_experiment_every_rival_gets_the_history(cli):
     command = "reproduce sfrrg --experiment inductive --dataset generated --model sfrrg"
     assert cli(*command.split(), "--repeats", 1, "--set", "epochs=15")[0] == 0
     errors = (
         pd.read_csv("results/results.csv").query("metric == 'RMSE'").set_index("model")
     )
-    assert errors.loc["sfrrg", "mean"] < 0.9 * errors.loc["biases", "mean"]
+    cut = split_new_users(generate(), "rating", 0)
+    blind = trained("biases", cut.data).scorer()
+    without = measure(blind, cut.data, cut.test, 0)["full"]["RMSE"]
+    assert errors.loc[["sfrrg", "biases"], "mean"].max() < 0.92 * without
 
 
 def test_the_causal_experiment_reports_popularity_bias(cli):
     command = "reproduce egci --experiment causal --dataset generated --repeats 1"
     assert cli(*command.split(), "--set", "epochs=1", "--set", "widths=8")[0] == 0
     results = pd.read_csv("results/results.csv").query("model == 'egci'")
-    assert set(results["variant"]) == {"no popularity", "observed", "do"}
+    steps = (f"debias={share}" for share in (0.25, 0.5, 0.75))
+    assert set(results["variant"]) == {"no popularity", "observed", "do", *steps}
     assert {"RMSE tail", "R@10 head", "popularity@10", "coverage@10"} < set(
         results["metric"]
     )

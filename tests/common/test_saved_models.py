@@ -10,7 +10,8 @@ import pytest
 import egci
 from common.errors import InputError
 from tests.contract.cases import planted_split
-from tests.helpers import ROOT, trained, untrained
+from tests.helpers import trained, untrained
+from tests.processes import ROOT
 
 PAIRS = {"user": ["u1", "u2"], "item": ["i3", "i7"]}
 

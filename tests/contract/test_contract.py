@@ -12,7 +12,7 @@ from common.errors import InputError, UnknownIdWarning
 from common.evaluation.protocols import measure
 from tests.contract import golden
 from tests.contract.cases import CASES, all_scores, planted_split, train_case
-from tests.helpers import finish, start_python
+from tests.processes import finish, start_python
 
 every_model = pytest.mark.parametrize("case", CASES)
 

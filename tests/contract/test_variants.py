@@ -6,9 +6,10 @@ import egci
 import sfrrg
 from common.data.generated import generate
 from common.experiments.placement import Placement
-from common.experiments.plan import Request, plan
+from common.experiments.plan import plan
+from common.experiments.requests import Request
 from tests.contract.cases import all_scores, planted_split
-from tests.helpers import finish, start_python
+from tests.processes import finish, start_python
 
 DETERMINISTIC = """
 import tensorflow as tf

@@ -1,11 +1,13 @@
 """Baselines against their definitions."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse as sp
 import tensorflow as tf
 from sklearn.linear_model import ElasticNet
 
+import egci
 from common.errors import InputError
 from common.nn import ITEM, USER
 from egci.baselines.meta_paths import path_similarities
@@ -94,7 +96,7 @@ def test_huge_score_gaps_give_finite_losses_and_gradients(name, sign):
 @pytest.mark.parametrize("name", ["u-cfn++", "i-cfn++", "msda-cf", "semre-dcf", "adar"])
 def test_attribute_models_say_that_they_need_attributes(name):
     with pytest.raises(InputError, match="needs item attributes"):
-        trained(name, training_data([[1, 2], [3, 0]]))
+        egci.train(pd.DataFrame({"user": [1, 2], "item": 1, "rating": [1, 5]}), name)
 
 
 def test_no_item_by_item_matrix_is_dense():

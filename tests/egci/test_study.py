@@ -7,7 +7,8 @@ import pandas as pd
 import egci
 from common.data.generated import generate
 from common.experiments.placement import Placement
-from common.experiments.plan import Request, plan
+from common.experiments.plan import plan
+from common.experiments.requests import Request
 from egci.config import AS_PRINTED, paper
 from egci.study.experiments import SEARCH
 from tests.helpers import records_of

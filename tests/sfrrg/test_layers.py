@@ -9,7 +9,8 @@ from sfrrg.layers import RelationalConv
 from sfrrg.subgraphs.extraction import Subgraphs
 from sfrrg.subgraphs.layers import BlockRelationalConv
 from sfrrg.subgraphs.pooling import SortPool
-from tests.helpers import interactions, random_ratings, start_python
+from tests.helpers import interactions, random_ratings
+from tests.processes import start_python
 
 RATINGS = [[1, 1, 2], [0, 2, 0]]
 SIMILAR = sp.csr_array(([1.0], ([0], [2])), (3, 3))

@@ -10,15 +10,17 @@ from common.arrays import Ints
 from common.data.attributes import Attribute, ranked_tags
 from common.data.dataset import Dataset
 from common.data.loaders.tables import read_table, to_numbers
+from common.errors import InputError
 
 LISTENING_CUTS = (83, 188, 358, 764)
 MOST_TAGS = 5
+DATE_FIELDS = ["second", "minute", "hour", "day", "month", "year"]
 
 
 def load_movielens(name: str, folder: Path) -> Dataset:
     """Attributes in Table 2's order; actors by billing where the copy ranks them."""
     path = folder / "user_ratedmovies.dat"
-    rows = _read(path, userID="user", movieID="item", rating="rating")
+    rows = _dated(path, userID="user", movieID="item", rating="rating")
     rows["rating"] = to_numbers(rows["rating"], path)
     movies = _read(folder / "movies.dat", id="item", title="title", year="year")
     dataset = Dataset.of(name, rows, movies["item"])
@@ -71,14 +73,14 @@ def load_lastfm(name: str, folder: Path) -> Dataset:
 
 def load_delicious(name: str, folder: Path, principal_urls: bool = False) -> Dataset:
     """The rating is the number of tags that the user gave the item, at most 5."""
-    rows = _read(folder / "user_taggedbookmarks.dat", userID="user", bookmarkID="item")
+    rows = _dated(folder / "user_taggedbookmarks.dat", userID="user", bookmarkID="item")
     item_of = None
     if principal_urls:
         urls = _read(folder / "bookmarks.dat", id="item", urlPrincipal="url")
         item_of = urls.set_index("item")["url"]
         rows["item"] = rows["item"].map(item_of)
-    tag_counts = rows.groupby(["user", "item"]).size().clip(upper=MOST_TAGS)
-    dataset = Dataset.of(name, tag_counts.reset_index(name="rating"))
+    tags = rows.groupby(["user", "item"])["user"].transform("size")
+    dataset = Dataset.of(name, rows.assign(rating=tags.clip(upper=MOST_TAGS)))
     return replace(
         dataset,
         attributes=_weighted_tags(
@@ -90,6 +92,17 @@ def load_delicious(name: str, folder: Path, principal_urls: bool = False) -> Dat
 
 def _read(path: Path, **names: str) -> pd.DataFrame:
     return read_table(path, usecols=list(names)).rename(columns=names)
+
+
+def _dated(path: Path, **names: str) -> pd.DataFrame:
+    """As `_read`, with a `time` if the copy has its six fields."""
+    rows = read_table(path).rename(columns=lambda name: name.removeprefix("date_"))
+    if missing := names.keys() - set(rows):
+        raise InputError(f"{path} lacks {min(missing)}. Unpack the archive again.")
+    if set(DATE_FIELDS) <= set(rows):
+        fields = rows[DATE_FIELDS].apply(to_numbers, path=path)
+        rows["time"], names["time"] = fields @ 100.0 ** np.arange(6), "time"
+    return rows[list(names)].rename(columns=names)
 
 
 def _tag_names(folder: Path, tag_ids: pd.Series) -> pd.Series:

@@ -25,7 +25,7 @@ def load_100k_u1(name: str, folder: Path) -> Dataset:
 
 def load_1m(name: str, folder: Path) -> Dataset:
     # Single colons keep pandas on its fast parser; titles need the slow one.
-    rows = read_rows(folder / "ratings.dat", sep=":", usecols=[0, 2, 4])
+    rows = read_rows(folder / "ratings.dat", doubled=True, sep=":")
     names = ["item", "title", "genre"]
     movies = read_table(folder / "movies.dat", sep="::", engine="python", names=names)
     return _described(name, _filtered(rows), movies[["item", "genre", "title"]])

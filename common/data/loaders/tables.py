@@ -21,10 +21,16 @@ def read_table(path: Path, **options: Any) -> pd.DataFrame:
         ) from None
 
 
-def read_rows(path: Path, **options: Any) -> pd.DataFrame:
-    """A header-less file whose first columns are user, item and rating."""
-    layout = {"header": None, "usecols": [0, 1, 2]} | options
-    rows = read_table(path, **layout).set_axis(["user", "item", "rating"], axis=1)
+def read_rows(path: Path, doubled: bool = False, **options: Any) -> pd.DataFrame:
+    """A header-less file of user, item, rating and perhaps time.
+
+    With `doubled`, two separators stand between the cells.
+    """
+    cells = read_table(path, header=None, **options).iloc[:, :: 1 + doubled]
+    if cells.shape[1] < 3:
+        raise InputError(f"{path} is damaged. Unpack the publisher's archive again.")
+    names = ["user", "item", "rating", "time"][: cells.shape[1]]
+    rows = cells.iloc[:, :4].set_axis(names, axis=1)
     return rows.assign(rating=to_numbers(rows["rating"], path))
 
 

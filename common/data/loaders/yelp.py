@@ -39,7 +39,7 @@ def load_open(name: str, folder: Path) -> Dataset:
         ) from None
     reviews = reviews[_among_commonest(reviews["item"], ITEMS)]
     reviews = reviews[_among_commonest(reviews["user"], USERS)]
-    dataset = Dataset.of(name, reviews.sort_values("date", kind="stable"))
+    dataset = Dataset.of(name, reviews.sort_values("time", kind="stable"))
     categories = categories[categories.index.isin(dataset.item_ids)]
     categories = categories[_among_commonest(categories, CATEGORIES)]
     items = dataset.item_ids.get_indexer(categories.index)
@@ -54,7 +54,7 @@ def _reviews(path: Path) -> pd.DataFrame:
     )
     options = pyarrow.json.ParseOptions(schema, unexpected_field_behavior="ignore")
     table = pyarrow.json.open_json(path, parse_options=options).read_all()
-    return table.rename_columns(["user", "item", "rating", "date"]).to_pandas()
+    return table.rename_columns(["user", "item", "rating", "time"]).to_pandas()
 
 
 def _categories(folder: Path) -> pd.Series:

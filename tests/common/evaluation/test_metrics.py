@@ -37,6 +37,8 @@ def test_ranking_metrics_by_hand():
     assert found["NDCG@5"] == pytest.approx(
         (1 + 1 / 2) / (1 + 1 / np.log2(3) + 1 / 2) / 2
     )
+    assert (found["HR@5"], found["HR@10"]) == (1 / 2, 1)
+    assert found["MRR@10"] == pytest.approx((1 + 1 / 7) / 2)
     assert found["coverage@10"] == 11 / 14
 
 

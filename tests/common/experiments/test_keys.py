@@ -7,12 +7,13 @@ import pytest
 import egci
 from common.data.generated import generate
 from common.experiments.placement import Placement
-from common.experiments.plan import Request, plan
+from common.experiments.plan import plan
+from common.experiments.requests import Request
 from common.models import Recommender
 from egci.baselines.gmf import GMF
 from egci.baselines.slim import SLIM
 from tests.contract import golden
-from tests.helpers import ROOT, finish, start_python
+from tests.processes import ROOT, finish, start_python
 
 KEY = "from tests.common.experiments.test_keys import key; print(key())"
 

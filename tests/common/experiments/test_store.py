@@ -7,7 +7,7 @@ import pytest
 from common.errors import InputError
 from common.experiments.store import read_records, save_record
 from tests.common.report.records import records
-from tests.helpers import ROOT
+from tests.processes import ROOT
 
 
 def test_version_1_records_keep_every_field_through_a_move_to_version_2(tmp_path):

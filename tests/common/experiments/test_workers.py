@@ -7,6 +7,7 @@ from collections import Counter
 from functools import partial
 
 import pandas as pd
+import psutil
 import pytest
 from distributed import LocalCluster
 from pebble import ProcessExpired
@@ -18,7 +19,7 @@ from common.experiments.workers import (
     run_in_processes,
     run_on_cluster,
 )
-from tests.helpers import ROOT, finish, start_python
+from tests.processes import ROOT, finish, start_python
 
 COMMAND = [
     "reproduce",
@@ -104,3 +105,19 @@ def test_a_cluster_is_sent_runs_only_as_it_has_room():
             held.append(cluster.scheduler.n_tasks - len(results))
     assert results == {number: number for number in range(len(calls))}
     assert max(held) <= QUEUED_ON_CLUSTER
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_no_worker_outlives_its_runner_and_checkpoints_stay(tmp_path, ending):
+    endless = ["--set", "epochs=99999", "--set", "patience=99999", "--jobs", 2]
+    runner = start_python(ROOT / "run_experiments.py", *COMMAND, *endless, cwd=tmp_path)
+    while not list(tmp_path.glob("results/models/*.resume")):
+        assert runner.poll() is None, runner.communicate()
+        time.sleep(0.1)
+    workers = psutil.Process(runner.pid).children(recursive=True)
+    runner.send_signal(ending)
+    runner.communicate(timeout=120)  # Its pipes stay open while any worker lives.
+    alive = psutil.wait_procs(workers, timeout=2)[1]
+    assert len(workers) >= 2
+    assert [p for p in alive if p.status() != psutil.STATUS_ZOMBIE] == []
+    assert list(tmp_path.glob("results/models/*.resume"))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from common.files import Columns, delimited, read_pairs, read_ratings
+from common.files import Columns, read_pairs, read_ratings
 
 ROWS = [["1", "10", 4.5], ["2", "007", 3.0], ["1", "10", 2.0]]
 BODY = "1,10,4.5\n2,007,3\n1,10,2\n"
@@ -156,9 +156,7 @@ def test_pairs_ignore_the_rating(save):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_random_tables_survive_any_dialect_and_batch_size(save, monkeypatch, seed):
-    monkeypatch.setattr(delimited, "_BATCH_CHARACTERS", 150)
-    monkeypatch.setattr(delimited, "_BATCH_ROWS", 15)
+def test_random_tables_survive_any_dialect(save, seed):
     rng = random.Random(seed)
     ids = ODD_IDS + ["a,b", "a;b", 'a "b" c', "a\nb", "a|b", "é"] * rng.randint(0, 1)
     expected = [

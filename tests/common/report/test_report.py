@@ -8,12 +8,13 @@ from markdown_it import MarkdownIt
 
 import egci
 import sfrrg
-from common.experiments.plan import Request, plan
+from common.experiments.plan import plan
+from common.experiments.requests import Request
 from common.experiments.store import read_records
 from common.report.build import write_report
 from common.report.outline import outline_of
 from tests.common.report.records import folder, records
-from tests.helpers import ROOT, finish, start_python
+from tests.processes import ROOT, finish, start_python
 
 HOSTILE = r"=<img src=x> | *a* [b](c) `d` $e^2$ \input{f} 5% & é_表#~.csv"
 

@@ -1,0 +1,1 @@
+"""What the commands do, as Python functions. Options have the same names in both."""

@@ -126,6 +126,7 @@ class TrainingConfig(Config):
     epochs: PositiveInt = 100
     """The most passes over the training rows."""
     learning_rate: PositiveFloat = 0.001
+    """Of Adam."""
     patience: PositiveInt = 5
     """Validation checks without a gain that end training."""
     validate_every: PositiveInt = 1

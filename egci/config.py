@@ -65,6 +65,7 @@ class EGCIConfig(TrainingConfig):
     learning_rate: float = Field(2e-4, gt=0)
     """η."""
     batch_size: PositiveInt = 256
+    """Examples in a step."""
     negatives: PositiveInt = 1
     """Per positive, in Eq. 11."""
 
@@ -79,15 +80,18 @@ class EGCIConfig(TrainingConfig):
     attribute_names: Annotated[tuple[str, ...], Listed] = ()
     """The attributes to use instead, by name."""
     encoding: Literal["raw", "standardised", "multi-hot"] = "multi-hot"
+    """Attributes as `raw` codes, `standardised` codes or `multi-hot`."""
     rare_values: bool = False
     """Whether, with `multi-hot`, a value that only one item has gets a column.
     A name always does."""
     unit_rows: Literal["none", "attributes", "all"] = "none"
     """Which rows of F_u and F_i are scaled to length 1."""
     popularity: Literal["linear", "log", "none"] = "log"
+    """How p_i follows the item's count: `linear`, `log` or `none`."""
     popularity_bins: Annotated[int, Field(ge=1, le=1000)] = 10
     """The most terms in the sum of Eq. 1."""
     interaction: Literal["product", "concatenation"] = "product"
+    """Eq. 8 as a `product` or a `concatenation`."""
     mlp_depth: Depth = 2
     """L of Eq. 9, which counts the output layer."""
     mlp_width: Width = 64

@@ -52,6 +52,7 @@ class SFRRGConfig(TrainingConfig):
     levels: Levels = 10
     """The most relations for ratings. Finer scales are rounded to this many."""
     graphs: Literal["both", "structure", "features"] = "both"
+    """`both`, `structure` or `features`."""
 
     attribute_names: Annotated[tuple[str, ...], Listed] = ()
     """The attributes that describe items. By default, all but titles."""
@@ -60,16 +61,21 @@ class SFRRGConfig(TrainingConfig):
     threshold: Share = 0.8
     """d of Eq. 7."""
     minkowski_p: Annotated[float, Field(ge=1, le=16)] = 2.0
+    """p of Eq. 6."""
     feature_neighbours: Annotated[int, Field(ge=1, le=1000)] = 10
+    """The most similar items that each is linked to."""
 
     scope: Literal["global", "subgraph"] = "global"
+    """`global` convolves the whole graph, and `subgraph` one for each pair."""
     readout: Literal["concat", "sortpool"] = "concat"
+    """Eq. 9 (`concat`), or the sort pooling of §3.3.2 (`sortpool`)."""
     subgraph_nodes: Annotated[int, Field(ge=2, le=1000)] = 100
     """The most nodes on each side of a subgraph, its target included."""
     sorted_nodes: Annotated[int, Field(ge=10, le=2000)] = 30
     """k of SortPool."""
 
     edge_dropout: Share = 0.0
+    """The share of ratings that a step drops from the graph."""
     l2: NonNegativeFloat = 0.0
     """On every weight but the biases."""
 

@@ -21,3 +21,33 @@ def by_nodes(model: Recommender) -> Callable[..., Tensor]:
         return model.get_layer("r")(hidden.activation(sums))
 
     return raw
+
+
+def by_products(model: Recommender) -> Callable[[nn.Side, nn.Side], Tensor]:
+    """The scores of all pairs of some users and items, without forming g.
+
+    `tuned`'s h_u ⊙ h_v is one matrix product, and its shortcut one more column of W.
+    """
+    hidden, output = model.get_layer("hidden"), model.get_layer("r")
+    units = hidden.units
+
+    def terms(h_u: Tensor, h_v: Tensor) -> list[Tensor]:
+        W = hidden.kernel
+        if output.kernel.shape[0] > units:
+            W = ops.concatenate([W, output.kernel[units:]], axis=1)
+        W_u, W_v, *W_product = ops.split(W, W.shape[0] // h_u.shape[1])
+        found = [(h_u @ W_u)[None], (h_v @ W_v)[:, None]]
+        for W in W_product:
+            by_user = ops.transpose(h_u)[:, :, None] * W[:, None]
+            flat = h_v @ ops.reshape(by_user, (W.shape[0], -1))
+            found.append(ops.reshape(flat, (ops.shape(h_v)[0], -1, W.shape[1])))
+        return found
+
+    def rest(*terms: Tensor) -> Tensor:
+        x = sum(terms[1:], terms[0])
+        h = hidden.activation(x[..., :units] + hidden.bias)
+        r = ops.sum(h * output.kernel[:units, 0], -1) + ops.sum(x[..., units:], -1)
+        return ops.transpose(r + output.bias)
+
+    multiply, finish = nn.compiled(terms), nn.compiled(rest, xla=True)
+    return lambda users, items: finish(*multiply(users.vector, items.vector))

@@ -15,7 +15,7 @@ from common.memory import require_activations
 from common.models import Recommender
 from common.training import Lesson, Objective, pointwise
 from sfrrg.config import SFRRGConfig
-from sfrrg.fast import by_nodes
+from sfrrg.fast import by_nodes, by_products
 from sfrrg.features import feature_graph, item_features
 from sfrrg.graphs import Degrees, NodeFeatures, WholeGraph, levels_for
 from sfrrg.layers import RelationalConv
@@ -114,6 +114,9 @@ class SFRRG(Recommender):
             return pointwise(self.network, lesson)
         plain = self.settings.narrowed(SFRRGConfig)
         return pointwise(self.network, lesson, 0, by_nodes(self) if plain else None)
+
+    def head(self, mode: str) -> nn.Head:
+        return nn.Head(self.network.head(), grid=by_products(self))
 
     def uses_sparse_kernels(self) -> bool:
         return self.settings.scope == "global"

@@ -24,6 +24,8 @@ def tables():
 def cli(capsys, tmp_path, monkeypatch):
     """Runs a command in a scratch folder: its status, output and errors."""
     monkeypatch.chdir(tmp_path)
+    # Drawing takes most of a small run's time, and the report's own tests cover it.
+    monkeypatch.setattr("common.report.figures.picture", lambda *_, **__: [])
 
     def call(*arguments):
         status = run(PAPERS, [str(argument) for argument in arguments])

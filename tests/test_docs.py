@@ -1,11 +1,16 @@
 import re
 import shlex
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 import egci
-import sfrrg
 from common.cli.main import cli as commands
+from common.cli.main import run
+from common.data.generated import generate
+from run_experiments import PAPERS
+from tests import reference
 from tests.processes import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -16,11 +21,12 @@ def blocks(page, language):
 
 
 @pytest.mark.filterwarnings("error::common.errors.UnknownIdWarning")
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/python.md"])
 def test_the_python_examples_run(page, tables, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     tables[0].to_csv("ratings.csv", index=False)
     tables[1].to_csv("items.csv", index=False)
+    egci.train(tables[0], "mostpop").save("model.keras")
     exec("\n".join(blocks(ROOT / page, "python")), {})
     assert re.search(r"user +rank +item +score\n0 +u1 +1 ", capsys.readouterr().out)
 
@@ -37,16 +43,38 @@ def test_every_documented_command_parses(tmp_path, monkeypatch):
         commands.commands[name].make_context(name, arguments)
 
 
-def test_every_setting_of_the_two_models_is_documented():
-    shared = (ROOT / "docs/commands.md").read_text("utf-8")
-    for name, model in (("egci", egci.EGCI), ("sfrrg", sfrrg.SFRRG)):
-        text = shared + (ROOT / f"docs/{name}.md").read_text("utf-8")
-        assert [
-            key for key in model.config_class.model_fields if f"`{key}" not in text
-        ] == []
+def test_the_reference_is_what_the_code_gives():
+    assert reference.PATH.read_text("utf-8") == reference.text(), "Run tests.reference."
+
+
+def test_a_newcomer_gets_from_a_class_to_a_latex_table(tmp_path, monkeypatch):
+    """Generated rows stand in for the download."""
+    monkeypatch.chdir(tmp_path)
+    for module in ("experiments.gathering", "api.splitting"):
+        monkeypatch.setattr(
+            f"common.{module}.open_dataset", lambda name, _: small(name)
+        )
+    first, *others = blocks(ROOT / "docs/compare.md", "python")
+    assert len([line for line in first.splitlines() if line]) < 15
+    exec("\n".join([first, *others]), {})
+    rows = Path("results/tables/sfrrg-rmse.tex").read_text("utf-8").splitlines()
+    assert any(re.match(r"item means & .*\d\.\d{4}", row) for row in rows)
+    assert any(row.startswith("SFRRG &  & ") and "0.916" in row for row in rows)
+    command = blocks(ROOT / "docs/compare.md", "sh")[1].splitlines()[-1]
+    assert run(PAPERS, shlex.split(command)[1:]) == 0
+
+
+def small(name):
+    return replace(generate(80, 60, 2400), name=name)
 
 
 def test_links_lead_somewhere():
-    for page in PAGES:
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8")):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+    for page in [*PAGES, ROOT / "CHANGELOG.md"]:
+        text = page.read_text("utf-8")
+        for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+            target = page.parent / file if file else page
+            assert target.exists(), f"{page.name}: {file}"
+            if anchor:
+                titles = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8").lower())
+                anchors = [re.sub(r"[^\w -]", "", x).replace(" ", "-") for x in titles]
+                assert anchor in anchors, f"{page.name}: {file}#{anchor}"

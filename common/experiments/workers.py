@@ -1,5 +1,6 @@
 """Where runs execute: here, in local processes, or on a Dask cluster."""
 
+import logging
 import os
 import threading
 import time
@@ -18,6 +19,8 @@ RUNS_PER_PROCESS = 10
 """TensorFlow keeps about 20 MB of each run's compiled code until its process ends."""
 QUEUED_ON_CLUSTER = 16
 """Runs sent beyond those that workers can start. Each carries its dataset."""
+
+log = logging.getLogger(__name__)
 
 type Call = Callable[[], Any]
 type Finished = Iterator[tuple[int, Call]]
@@ -82,6 +85,8 @@ def run_on_cluster(calls: Sequence[Call], address: str) -> Finished:
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
     with client:
+        if not client.nthreads():
+            log.info("The cluster has no worker yet. The runs wait for the first.")
         unsent, running = enumerate(calls), distributed.as_completed()
         numbers: dict[distributed.Future, int] = {}
         while True:

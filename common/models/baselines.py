@@ -26,6 +26,7 @@ class BatchedConfig(TrainingConfig):
     """What the `baseline` preset sets `batch_size` for. `task_defaults` may too."""
 
     batch_size: PositiveInt = 1024
+    """Examples in a step."""
 
 
 class FactorConfig(BatchedConfig):
@@ -39,6 +40,7 @@ class FactorConfig(BatchedConfig):
     learning_rate: PositiveFloat = 0.005
     averaging: Share = 0.95
     width: Width = 32
+    """Of the embeddings."""
     prior: NonNegativeFloat = 1.0
     """The L2 penalty against the loss summed over rows, so it suits any size."""
 

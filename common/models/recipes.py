@@ -15,6 +15,7 @@ from common.evaluation.protocols import MEASURES_VERSION
 from common.files import Source
 from common.models.archive import Origin
 from common.models.entries import ModelEntry
+from common.models.history import with_rows
 from common.models.learner import Learner
 from common.models.recommender import Recommender
 from common.training import Session
@@ -53,7 +54,10 @@ class Recipe:
     def learn_for_use(
         self, progress: bool, checkpoint: Path | None = None, callbacks: Any = ()
     ) -> Recommender:
-        """On all of the dataset's rows. A model that learnt nothing is an error."""
+        """On all of the dataset's rows. A model that learnt nothing is an error.
+
+        A model that can take further rows gets the validation rows once it is trained.
+        """
         origin = self.origin
         key = f"{self.digest} {origin.seed}" if checkpoint else ""
         session = Session(origin.model, progress, checkpoint, key, True, callbacks)
@@ -62,6 +66,9 @@ class Recipe:
             if checkpoint:
                 checkpoint.unlink(missing_ok=True)
             raise CollapsedError(model.course.collapsed)
+        data = model.data
+        if data.validation and model.inductive(model.settings):
+            return with_rows(model, data.merged(), data.validation[:0])
         return model
 
 

@@ -54,7 +54,13 @@ def _slices(entries: int, rows: int | None, columns: int, width: int) -> list[in
 
 def read(variable: keras.Variable) -> Tensor:
     """One tensor, so that equal operations on it are found and run once."""
-    return tf.convert_to_tensor(variable.value) if ON_TENSORFLOW else variable.value
+    value = tf.convert_to_tensor(variable.value) if ON_TENSORFLOW else variable.value
+    return narrowed(value)
+
+
+def narrowed(x: Tensor) -> Tensor:
+    """Indices as int32, however they are stored."""
+    return tf.cast(x, tf.int32) if ON_TENSORFLOW and x.dtype == tf.int64 else x
 
 
 @cache

@@ -8,6 +8,8 @@ from typing import Any, Self
 
 import keras
 
+from common.nn import backend
+
 PACKAGE = "egci_sfrrg"
 register = keras.saving.register_keras_serializable(PACKAGE)
 SHARED_ARGUMENTS = ("name", "trainable", "activity_regularizer")
@@ -44,7 +46,13 @@ class Layer(keras.layers.Layer):
     def add_constant(
         self, name: str, shape: tuple[int, ...], dtype: str = "float32"
     ) -> keras.Variable:
-        """A weight that is saved with the model but never trained."""
+        """A weight that is saved with the model but never trained.
+
+        TensorFlow keeps int32 variables on the host, where a GPU's compiled step cannot
+        reach them. So there they are wider, and `read` narrows them again.
+        """
+        if dtype == "int32" and backend.ON_TENSORFLOW and backend.accelerators():
+            dtype = "int64"
         weight = self.add_weight(
             name=name,
             shape=shape,

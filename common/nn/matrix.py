@@ -7,7 +7,14 @@ import scipy.sparse as sp
 from keras import ops
 
 from common.arrays import Tensor
-from common.nn.backend import ON_TENSORFLOW, accelerators, row_entries, sparse_dot
+from common.nn.backend import (
+    ON_TENSORFLOW,
+    accelerators,
+    narrowed,
+    read,
+    row_entries,
+    sparse_dot,
+)
 from common.nn.base import Layer, register
 
 SPARSE_COST = 12
@@ -38,7 +45,7 @@ class Table(Layer):
         return self.values.numpy().astype(np.float32, copy=False)
 
     def call(self, index: Tensor) -> Tensor:
-        return ops.take(self.values, index, axis=0)
+        return narrowed(ops.take(self.values, index, axis=0))
 
     def compute_output_spec(self, index: Tensor) -> Tensor:
         return type(index)((*index.shape, *self.shape[1:]), self.kind)
@@ -90,27 +97,30 @@ class SparseTable(Layer):
 
     def dot(self, x: Tensor, rows: Tensor | None = None) -> Tensor:
         if rows is None:
-            return sparse_dot(self.indices.value, self.values.value, self.shape[0], x)
+            return sparse_dot(read(self.indices), self.values.value, self.shape[0], x)
         if not ON_TENSORFLOW and _dense_is_faster(self.widest, self.shape[1]):
             return ops.matmul(self.call(rows), x)  # Each row is padded to the widest.
         return sparse_dot(*self.select(rows), ops.shape(rows)[0], x)
 
     def select(self, rows: Tensor) -> tuple[Tensor, Tensor]:
         """Indices and values of the matrix made of these rows."""
-        first, last = ops.take(self.starts, rows), ops.take(self.starts, rows + 1)
+        first, last = self._bounds(rows)
         owners, positions, weight = row_entries(first, last, self.widest)
-        columns = ops.take(self.indices, positions, axis=0)[:, 1]
+        columns = narrowed(ops.take(self.indices, positions, axis=0)[:, 1])
         values = ops.take(self.values, positions) * weight
         return ops.stack([owners, columns], axis=1), values
 
+    def _bounds(self, rows: Tensor) -> list[Tensor]:
+        return [narrowed(ops.take(self.starts, x)) for x in (rows, rows + 1)]
+
     def locate(self, rows: Tensor, columns: Tensor) -> Tensor:
         """Where each cell is stored, by bisection; `entries` where it is not."""
-        stored = ops.ravel(self.indices)
+        stored = ops.ravel(read(self.indices))
 
         def column_at(position: Tensor) -> Tensor:
             return ops.take(stored, 2 * ops.minimum(position, self.entries - 1) + 1)
 
-        position, end = ops.take(self.starts, rows), ops.take(self.starts, rows + 1)
+        position, end = self._bounds(rows)
         for bit in reversed(range(self.widest.bit_length())):
             probe = position + (2**bit - 1)
             before = ops.logical_and(probe < end, column_at(probe) < columns)

@@ -31,10 +31,13 @@ class ADARConfig(GMFConfig):
     width: Width = 32
     prior: NonNegativeFloat = 0.5
     attributes: PositiveInt = 3
+    """How many attributes it uses, from the first."""
     attribute_weight: NonNegativeFloat = 1.0
     """Of the attributes' vector, against the item's own."""
     mlp_depth: Depth = 2
+    """The layers of the head, with the output."""
     mlp_width: Width = 32
+    """Of the first hidden layer."""
 
 
 @nn.register

@@ -20,6 +20,7 @@ class BPRConfig(BatchedConfig):
     learning_rate: PositiveFloat = 0.01
     averaging: Share = 0.999
     width: Width = 64
+    """Of the embeddings."""
     l2: NonNegativeFloat = 0.005
     """On the vectors of each sampled triple."""
 

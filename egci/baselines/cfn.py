@@ -27,16 +27,21 @@ class CFNConfig(TrainingConfig):
     learning_rate: PositiveFloat = 0.002
     averaging: Share = 0.9
     rows: Literal["users", "items"] = "items"
+    """Whose ratings are encoded."""
     batch_size: PositiveInt = 128
     """Rows per step, but never fewer than a 32nd of them."""
     width: Width = 256
+    """Of the code."""
     side_width: Width = 50
+    """The components of the attributes that are kept."""
     hidden_share: Share = 0.25
+    """The share of a row's ratings that a step hides."""
     alpha: NonNegativeFloat = 1.11
     """The weight of the error on hidden ratings."""
     beta: NonNegativeFloat = 0.72
     """The weight of the error on visible ratings."""
     prior: NonNegativeFloat = 20.0
+    """The L2 penalty against the loss summed over rows."""
     damping: PositiveFloat = 25.0
     """The ridge penalty on a row's centre, in ratings."""
 

@@ -26,6 +26,7 @@ class GMFConfig(FactorConfig):
     prior: NonNegativeFloat = 0.3
     averaging: Share = 0.99
     negatives: PositiveInt = 4
+    """Drawn for each positive, in top-N."""
 
 
 def embeddings(

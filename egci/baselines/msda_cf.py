@@ -25,9 +25,11 @@ class MSDAConfig(FactorConfig):
 
     prior: NonNegativeFloat = 12.0
     side_width: Width = 50
+    """The components of the attributes that are kept."""
     layers: Depth = 3
     """Of the stack. Only the middle one is tied to the factors."""
     corruption: Share = 0.3
+    """The chance that a feature is zeroed."""
     reconstruction: PositiveFloat = 0.3
     """The weight of denoising against the mismatch, in solving for W."""
     coupling: NonNegativeFloat = 3.0

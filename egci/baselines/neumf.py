@@ -19,7 +19,9 @@ class NeuMFConfig(GMFConfig):
 
     prior: NonNegativeFloat = 0.15
     mlp_embedding: Width = 32
+    """The width of the tower's own embeddings."""
     mlp_widths: Widths = (32, 16, 8)
+    """Of the tower's layers."""
 
 
 @nn.register

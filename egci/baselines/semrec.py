@@ -30,7 +30,9 @@ class SemRecConfig(PenaltyConfig):
     penalty: Penalties = (10, 100, 1000)
     """The pull of a user's path weights toward those of similar users."""
     attributes: NonNegativeInt = 3
+    """How many attributes it uses, from the first."""
     neighbours: Annotated[int, Field(ge=1, le=5000)] = 200
+    """The most similar users that each path keeps."""
     shrinkage: PositiveFloat = 3.0
     """Added to the summed similarity, whose mean per neighbour is 1."""
     epochs: PositiveInt = 100

@@ -26,6 +26,7 @@ class SLIMConfig(PenaltyConfig):
     penalty: Penalties = (3, 10, 30, 100, 300, 1000)
     """α in ½‖x − X w‖² + α (l1_ratio ‖w‖₁ + ½ (1 − l1_ratio) ‖w‖²)."""
     l1_ratio: Annotated[float, Field(gt=0, le=1)] = 0.003
+    """The share of the penalty that is L1."""
     candidates: Annotated[int, Field(ge=1, le=5000)] = 200
     """How many of an item's nearest items may have a weight (the paper's fsSLIM)."""
     epochs: PositiveInt = 100

@@ -7,6 +7,7 @@ import keras
 from common import nn
 from common.arrays import Tensor
 from common.models.graphs import membership, scale_rows
+from common.nn.backend import read
 from egci.fast.factors import Factors
 
 
@@ -66,7 +67,7 @@ class Adjacency(nn.Layer):
     def completed(self, neighbour_term: Tensor, x: Tensor) -> Tensor:
         """A X, from the neighbour term of every group."""
         if self.groups is not None:
-            neighbour_term = nn.sum_of_rows(neighbour_term, self.groups.values.value)
+            neighbour_term = nn.sum_of_rows(neighbour_term, read(self.groups.values))
         return neighbour_term + x if self.own_term else neighbour_term
 
     def call(self, x: Tensor, nodes: Tensor | None = None) -> Tensor:

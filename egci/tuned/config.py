@@ -12,7 +12,9 @@ class TunedConfig(EGCIConfig):
     search: ClassVar[Space] = EGCIConfig.search | {"input_dropout": [0.0, 0.2, 0.4]}
 
     mlp_activation: Literal["relu", "leaky_relu"] = "relu"
+    """`relu` or `leaky_relu`."""
     mlp_initializer: Literal["lecun_uniform", "he_uniform"] = "lecun_uniform"
+    """`lecun_uniform` or `he_uniform`."""
     mlp_penalty: NonNegativeFloat = 1.0
     """The multiple of λ that the MLP's weights bear."""
 
@@ -25,7 +27,9 @@ class TunedConfig(EGCIConfig):
     activation: Literal["relu", "linear"] = "relu"
     """Of the graph convolutions."""
     item_ids: bool = False
+    """Whether F_i also holds a one-hot ID."""
     user_ids: bool = False
+    """Whether F_u also holds a one-hot ID."""
     item_ratings: bool = False
     """Whether F_i also holds the item's ratings. Without attributes it always does."""
     scaled_ratings: bool = False
@@ -37,6 +41,7 @@ class TunedConfig(EGCIConfig):
     dropout: Share = 0.0
     """On h_0."""
     biases: bool = False
+    """Whether the score has an offset for the user and one for the item."""
     fitted_biases: bool = False
     """With `biases` and ratings, whether they start at their least-squares values."""
     loss: Literal["pointwise", "softmax"] = "pointwise"
@@ -48,6 +53,7 @@ class TunedConfig(EGCIConfig):
     score_filter: NonNegativeFloat = 0.0
     """With the softmax loss, the weight of A_u R + R A_iᵀ in a score."""
     filter_neighbours: Annotated[int, Field(ge=1, le=1000)] = 50
+    """Per node, in the graphs of the score filter."""
 
     @model_validator(mode="after")
     def _softmax_needs_a_linear_head(self) -> Self:

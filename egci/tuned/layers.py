@@ -7,7 +7,7 @@ from keras import ops
 
 from common import nn
 from common.arrays import Tensor
-from common.nn.backend import row_sums
+from common.nn.backend import read, row_sums
 from common.nn.layers import Projection
 from egci.layers import GraphConvolution
 
@@ -68,7 +68,7 @@ class RatingFeatures(Projection):
             visible = matrix.without(*cells)
         if training and self.dropout:
             visible *= keras.random.dropout(visible, self.dropout, seed=self.seeds)
-        indices, rows = matrix.indices.value, matrix.shape[0]
+        indices, rows = read(matrix.indices), matrix.shape[0]
         product = self.project(indices, matrix.values * visible, rows)
         if not self.scaled:
             return product

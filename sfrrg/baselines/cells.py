@@ -7,6 +7,7 @@ from keras import ops
 
 from common import nn
 from common.arrays import Tensor
+from common.nn.backend import read
 
 
 @nn.register
@@ -23,12 +24,8 @@ class Cells(nn.Layer):
     def call(self, pair: list[Tensor], training: bool = False) -> list[Tensor]:
         matrix = self.matrix
         visible = matrix.without(*pair) if training else ops.ones((matrix.entries,))
-        columns = [
-            matrix.values.value,
-            matrix.indices[:, 0],
-            matrix.indices[:, 1],
-            visible,
-        ]
+        users, items = ops.unstack(read(matrix.indices), axis=1)
+        columns = [matrix.values.value, users, items, visible]
         if training and matrix.entries > self.most:
             sample = keras.random.randint(
                 (self.most,), 0, matrix.entries, seed=self.seeds

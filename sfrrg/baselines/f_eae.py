@@ -43,9 +43,13 @@ class FEAEConfig(BatchedConfig):
     cells: PositiveInt = 100_000
     """The most ratings that a training step pools over; more are sampled."""
     width: Width = 64
+    """Of the hidden layers."""
     code_width: Width = 32
+    """Of a user's or an item's code."""
     dropout: Share = 0.2
+    """The share of units that a step drops."""
     levels: Levels = 10
+    """The most classes of rating."""
 
 
 @nn.register

@@ -36,11 +36,17 @@ class GCMCConfig(TrainingConfig):
     patience: PositiveInt = 6
     averaging: Share = 0.995
     batch_size: PositiveInt = 1_000_000
+    """Examples in a step."""
     hidden_width: Width = 500
+    """Of the convolution, over all levels."""
     width: Width = 75
+    """Of the embeddings."""
     bases: Width = 2
+    """The matrices that the decoder mixes."""
     dropout: Share = 0.7
+    """The share of units that a step drops."""
     levels: Levels = 10
+    """The most classes of rating."""
 
 
 @nn.register

@@ -35,7 +35,9 @@ class NGCFConfig(FactorConfig):
     prior: NonNegativeFloat = 5.0
     width: Width = 64
     widths: Widths = (64, 64, 64)
+    """Of the propagation layers."""
     dropout: Share = 0.1
+    """The share of units that a step drops."""
     symmetric: bool = False
     """Whether layers take RecBole's form, in place of that of the authors' code."""
 

@@ -15,6 +15,7 @@ NAMES = (
     "whole_run",
     "approximations",
     "delicious",
+    "exchange",
 )
 
 

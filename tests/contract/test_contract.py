@@ -1,5 +1,7 @@
 """What every model promises. A model joins with one line in `cases.py`."""
 
+import warnings
+
 import keras
 import numpy as np
 import pandas as pd
@@ -15,6 +17,11 @@ from tests.contract.cases import CASES, all_scores, planted_split, train_case
 from tests.processes import finish, start_python
 
 every_model = pytest.mark.parametrize("case", CASES)
+RETRAINED = (
+    *("egci-rounds-topn", "egci-tuned-topn", "i-cfn++", "msda-cf", "semrec"),
+    *("adar-topn", "bpr-mf", "sfrrg-tuned", "sfrrg-subgraph", "gc-mc", "f-eae"),
+)
+"""One for each source of chance. The golden numbers guard the seeding of the rest."""
 
 
 @pytest.fixture(scope="module")
@@ -28,15 +35,15 @@ def models(request, folder):
     chosen = (getattr(test, "callspec", None) for test in request.session.items)
     cases = {c.params["case"]: None for c in chosen if c and "case" in c.params}
 
-    def elsewhere(action):
+    def elsewhere(action, cases):
         arguments = ("-m", "tests.contract.elsewhere", action, folder, *cases)
         return start_python(*arguments, PYTHONHASHSEED="1234")
 
-    with elsewhere("retrain") as retraining:
+    with elsewhere("retrain", [c for c in cases if c in RETRAINED]) as retraining:
         trained = {case: train_case(case) for case in cases}
         for case, model in trained.items():
             model.save(folder / f"{case}.keras")
-        finish(elsewhere("reload"))
+        finish(elsewhere("reload", cases))
         finish(retraining)
     return trained
 
@@ -52,7 +59,7 @@ def test_a_fresh_process_loads_it_with_equal_predictions(models, folder, case):
     np.testing.assert_allclose(reloaded, all_scores(models[case]), rtol=1e-6, atol=1e-6)
 
 
-@every_model
+@pytest.mark.parametrize("case", RETRAINED)
 def test_the_seed_decides_it_and_test_rows_do_not(models, folder, case):
     retrained = np.load(folder / f"{case}.retrain.npy")
     np.testing.assert_array_equal(retrained, all_scores(models[case]))
@@ -152,6 +159,28 @@ def test_a_loaded_model_is_an_ordinary_keras_model(models, folder, case, capsys)
     before = standing()
     model.fit(rows, epochs=5, verbose=0)
     assert standing() > before
+
+
+@every_model
+def test_it_predicts_fits_and_reloads_with_xla_asked_for(
+    models, folder, case, tmp_path
+):
+    """Keras asks for XLA by itself wherever there is a GPU."""
+    model = keras.saving.load_model(folder / f"{case}.keras")
+    with warnings.catch_warnings(action="ignore"):  # Sparse models decline it.
+        model.compile(loss="mse", jit_compile=True)
+    rows = pd.DataFrame({"user": "u1", "item": ["i3", "i7"], "rating": 1.0})
+    expected = models[case].score(rows["user"], rows["item"])
+    found = model.predict(rows, verbose=0)[:, 0]
+    np.testing.assert_allclose(found, expected, rtol=1e-4, atol=1e-4)
+    if model.trainable_weights:
+        assert np.isfinite(model.fit(rows, verbose=0).history["loss"]).all()
+    model.save(tmp_path / "m.keras")
+    again = keras.saving.load_model(tmp_path / "m.keras")
+    assert again.jit_compile == model.jit_compile == model.supports_jit
+    assert all(
+        map(np.array_equal, again.get_weights(), model.get_weights(), strict=True)
+    )
 
 
 @every_model

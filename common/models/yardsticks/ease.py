@@ -37,7 +37,7 @@ class EASE(SolvedRecommender):
     def solve(cls, config: EASEConfig, data: TrainingData) -> Iterator[Wiring]:
         by_user, size = data.shape[0] < data.shape[1], min(data.shape)
         require_memory(
-            32 * size**2,
+            56 * size**2,
             f"EASE on {size:,} {'users' if by_user else 'items'}",
             "Use a model with embeddings, such as egci or bpr-mf.",
         )

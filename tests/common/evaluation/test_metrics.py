@@ -8,7 +8,7 @@ from sklearn.metrics import ndcg_score
 from common.errors import DivergedError
 from common.evaluation.metrics import popularity_buckets, rating_metrics
 from common.evaluation.protocols import measure, sampled_candidates
-from common.evaluation.ranking import best_cells, best_entries
+from common.evaluation.ranking import best_cells, best_entries, draws
 from tests.helpers import interactions, random_ratings, training_data
 
 
@@ -97,3 +97,15 @@ def test_buckets_hold_a_third_of_the_rows_each():
     buckets = popularity_buckets(np.array([1, 6, 3, 0, 3, 1, 1, 1, 1, 1]))
     found = {name: np.flatnonzero(items).tolist() for name, items in buckets.items()}
     assert found == {"head": [1], "middle": [2, 4], "tail": [0, 3, 5, 6, 7, 8, 9]}
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_selecting_entries_gives_what_sorting_all_of_them_does(seed):
+    rng = np.random.default_rng(seed)
+    rows = rng.choice([5, 6, 9], 3000, p=[0.7, 0.29, 0.01])
+    columns, count = np.arange(3000), int(rng.integers(1, 40))
+    scores = rng.integers(rng.choice([2, 50, 10**6]), size=3000).astype(np.float32)
+    order = np.lexsort((draws(rows, columns, seed), -scores, rows))
+    expected = [order[rows[order] == row][:count] for row in (5, 6, 9)]
+    found = best_entries(rows, columns, scores, count, seed)
+    assert found.columns.tolist() == np.concatenate(expected).tolist()

@@ -9,6 +9,7 @@ from functools import partial
 import pandas as pd
 import psutil
 import pytest
+from dask_jobqueue.local import LocalCluster as JobCluster
 from distributed import LocalCluster
 from pebble import ProcessExpired
 
@@ -44,20 +45,32 @@ def test_a_cluster_that_loses_a_worker_and_local_jobs_equal_a_serial_run(
     assert cli(*COMMAND, "--out", "serial")[0] == 0
     serial = pd.read_csv("serial/results.csv")
 
-    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    # The SLURM recipe of docs/commands.md, with local processes for its jobs.
+    options = {"host": "127.0.0.1", "dashboard_address": None}
     with (
-        LocalCluster(n_workers=2, **options) as cluster,
+        JobCluster(
+            cores=1,
+            processes=1,
+            memory="8GB",
+            worker_extra_args=["--lifetime", "235m", "--lifetime-stagger", "4m"],
+            scheduler_options=options,
+        ) as cluster,
         cluster.get_client() as client,
     ):
         address = cluster.scheduler_address
         runner = start_python(
             ROOT / "run_experiments.py", *COMMAND, "--cluster", address, cwd=tmp_path
         )
-        pids = client.run(os.getpid)
-        while not (busy := [w for w, tasks in client.processing().items() if tasks]):
+        while (
+            not cluster.scheduler.tasks
+        ):  # The runs are sent before any worker exists.
             assert runner.poll() is None, runner.communicate()
             time.sleep(0.05)
-        os.kill(pids[busy[0]], signal.SIGKILL)
+        cluster.adapt(minimum_jobs=2, maximum_jobs=2)
+        client.wait_for_workers(2)
+        pids = client.run(os.getpid)
+        busy = next(worker for worker, tasks in client.processing().items() if tasks)
+        os.kill(pids[busy], signal.SIGKILL)
         finish(runner)
     pd.testing.assert_frame_equal(pd.read_csv("results/results.csv"), serial)
 

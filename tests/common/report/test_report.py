@@ -77,7 +77,24 @@ def written(tmp_path_factory):
     return path
 
 
-def test_a_table_has_the_papers_layout_and_improvements(written):
+def test_a_table_has_one_measured_and_one_published_figure_a_cell(written):
+    for page in pages(written):
+        assert page.row("NCF") == [["0.8000"], ["0.8794"]]
+        assert page.row("U-CFN") == [[], ["0.8709"]]  # Published, and not run.
+        assert page.row("EGCI") == [["1.0000", "t"], ["0.7483"]]
+        assert page.row("EGCI less the best baseline") == [["+0.5000"], ["−0.0132"]]
+        assert page.row("EGCI, tuned (ours)") == [["0.1000"], []]
+    text = (written / "tables" / "egci-table4.tex").read_text("utf-8")
+    assert r"ADAR & \textbf{0.5000} & 0.7615 \\" in text
+
+
+def test_the_report_opens_with_a_line_for_each_claim(written):
+    verdict, figure = pages(written)[0].rows[1][1:]
+    assert verdict == ["undecided"]
+    assert figure[0].startswith("Last.fm RMSE: 1.0000 against 0.5000 for ADAR (1 seed")
+
+
+def test_a_fold_out_has_the_seeds_verdicts_and_improvements(written):
     for page in pages(written):
         assert page.row("ncf") == [
             [
@@ -112,13 +129,19 @@ def test_a_files_name_stays_text_and_the_page_loads_nothing(written):
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-def test_the_latex_compiles(written):
-    command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "report.tex"]
+@pytest.mark.parametrize("name", ["report", "paper"])
+def test_the_latex_compiles(written, name):
+    tables = "".join(
+        rf"\input{{tables/{x.name}}}\clearpage" for x in written.glob("tables/*")
+    )
+    start = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+    (written / "paper.tex").write_text(rf"{start}{tables}\end{{document}}")
+    command = ["pdflatex", "-halt-on-error", "-no-shell-escape", f"{name}.tex"]
     result = subprocess.run(
         command, cwd=written, stdin=subprocess.DEVNULL, capture_output=True, check=False
     )
     assert result.returncode == 0, result.stdout[-1000:]
-    assert b"Missing character" not in (written / "report.log").read_bytes()
+    assert b"Missing character" not in (written / f"{name}.log").read_bytes()
 
 
 def test_two_files_of_one_name_get_a_column_each(tmp_path):

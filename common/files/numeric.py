@@ -53,7 +53,7 @@ def read_rating_column(table: Table, column: int, marker: str = "") -> np.ndarra
 
 
 def read_attribute_column(table: Table, column: int) -> pd.Series:
-    texts = table.text(column)
+    texts = table.text(column).str.replace(_GROUPING_SPACE, " ", regex=True)
     is_numeric = texts.str.fullmatch(f"({NUMBER})?").all()
     return with_points(table, texts) if is_numeric else texts
 

@@ -13,7 +13,6 @@ from common.files.sources import Source, open_table
 from common.files.table import Table
 
 _USUAL = Columns()
-_TOTALS = ("total", "totals", "grand total", "sum")
 
 
 @dataclass(frozen=True)
@@ -54,11 +53,6 @@ def read_items(source: Source, columns: Columns = _USUAL) -> pd.DataFrame:
     columns = Columns(item=columns.item, items_key=columns.items_key)
     table = open_table(source, columns)
     ids = table.ids(key := find_key(table, columns), "item")
-    if ids.iloc[-1].lower() in _TOTALS and ids.iloc[:-1].str.contains(r"\d").all():
-        raise table.error(
-            f"{ids.iloc[-1]!r} looks like a row of totals, not an item. Delete it.",
-            ids.index[-1],
-        )
     result = {"item": ids.array}
     others = [column for column in range(table.width) if column != key]
     for number, column in enumerate(others, start=1):

@@ -11,6 +11,8 @@ import pyarrow as pa
 from common.errors import InputError
 from common.files.ids import exact_integers, id_text, rounded_ids
 
+_TOTALS = ("total", "totals", "grand total", "sum")
+
 
 @dataclass(frozen=True)
 class Table:
@@ -64,6 +66,13 @@ class Table:
                 "different IDs have become one. Export the column again as text.",
                 rounded.index[0],
             )
+        if len(ids) and (last := ids.iloc[-1]).lower() in _TOTALS:
+            if role == "user" or ids[ids != last].str.contains(r"\d").all():
+                raise self.error(
+                    f"{last!r} looks like the label of totals. Delete them or, "
+                    f"if it is a real {role}, put another row last.",
+                    ids.index[-1],
+                )
         return ids
 
     def _check_ids(self, values: pd.Series, role: str) -> None:

@@ -82,5 +82,10 @@ def test_the_column_decides_what_a_mark_means(written, expected):
 
 
 def test_a_row_of_totals_is_not_an_item(save):
-    with pytest.raises(InputError, match="line 4: 'Total' looks like a row of totals"):
+    with pytest.raises(InputError, match="line 4: 'Total' looks like the label"):
         read_items(save("item,price\n1,2\n2,3\nTotal,5\n"))
+
+
+def test_a_space_that_does_not_break_is_a_space(save):
+    items = read_items(save("item,genre\n1,Film noir\n2,Film\u00a0noir\n"))
+    assert list(items["genre"]) == ["Film noir"] * 2

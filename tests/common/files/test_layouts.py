@@ -111,3 +111,16 @@ def test_a_stray_quote_swallows_no_line(save):
 def test_a_review_may_span_lines_and_escape_its_quotes(save):
     text = 'user,item,text\na,1,"Good, but\nlong"\nb,"The \\"Blue\\" Lamp",ok\n'
     assert cells(read_pairs(save(text))) == [("a", "1"), ("b", 'The "Blue" Lamp')]
+
+
+@pytest.mark.parametrize(
+    ("text", "layout"),
+    [
+        ("user,item\nann,1\nbo,2\nTotal,3\n", "table"),
+        ("user,i1,i2\nann,1,2\nbo,2,3\nTotal,3,5\n", "matrix"),
+        ("user,i1,i2,Total\nann,1,2,3\nbo,2,3,5\n", "matrix"),
+    ],
+)
+def test_totals_are_neither_a_user_nor_an_item(save, text, layout):
+    with pytest.raises(InputError, match="'Total' looks like the label of totals"):
+        read_ratings(save(text), Columns(format=layout))

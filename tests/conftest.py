@@ -1,9 +1,22 @@
+import gc
+import importlib
+
 import pytest
 
-from common import quiet_keras  # noqa: F401
 from common.cli.main import run
 from common.data.generated import generate_tables
+from common.experiments.environment import limit_threads
 from run_experiments import PAPERS
+
+limit_threads(1)  # The tests' models are tiny, and their processes share the cores.
+importlib.import_module("common.quiet_keras")
+
+
+@pytest.fixture(autouse=True)
+def short_collections():
+    """Otherwise each collection walks TensorFlow, and all that earlier tests kept."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -29,7 +29,11 @@ def commands():
     yield "## Commands"
     for name, command in cli.commands.items():
         context = click.Context(
-            command, None, f"run-experiments {name}", terminal_width=100
+            command,
+            None,
+            f"run-experiments {name}",
+            **cli.context_settings,
+            terminal_width=100,
         )
         yield f"### {name}\n\n```text\n{command.get_help(context)}\n```"
 

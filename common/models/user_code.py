@@ -11,13 +11,14 @@ from typing import Any
 
 import cloudpickle
 
-OURS = Path(__file__).parents[1]
+OURS = Path(__file__).resolve().parents[1]
+STANDARD = Path(sysconfig.get_path("stdlib")).resolve()
 LIBRARY_FOLDERS = ("site-packages", "dist-packages")
 
 
 def is_the_users(file: str) -> bool:
-    path = Path(file)
-    inside = (path.is_relative_to(x) for x in (OURS, sysconfig.get_path("stdlib")))
+    path = Path(file).resolve()  # Version managers reach Python through a link.
+    inside = (path.is_relative_to(x) for x in (OURS, STANDARD))
     is_library = set(LIBRARY_FOLDERS) & set(path.parts) or file.startswith("<frozen")
     return not (is_library or any(inside) or path.suffix == ".pyx")
 
@@ -42,7 +43,7 @@ def code_digest(maker: Any) -> str:
 
 
 def _files(file: Path) -> list[Path]:
-    folders = [entry for entry in sys.path if is_the_users(str(Path(entry).resolve()))]
+    folders = [entry for entry in sys.path if is_the_users(entry)]
     finder = ModuleFinder(folders, excludes=[OURS.name, "egci", "sfrrg"])
     root = next(
         (f for f in file.parents if not (f / "__init__.py").exists()), file.parent

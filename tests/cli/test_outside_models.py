@@ -11,6 +11,7 @@ import pytest
 
 import egci
 from common.errors import InputError
+from common.models.user_code import is_the_users
 from tests.helpers import records_of
 from tests.outsiders import ItemMeans
 
@@ -200,3 +201,10 @@ def test_mistyped_options_and_taken_names_are_refused(tables):
         egci.reproduce(tables[0], kcore=5)
     with pytest.raises(InputError, match="'ease' is not free"):
         egci.reproduce(tables[0], models={"ease": ItemMeans})
+
+
+def test_pythons_own_library_is_not_the_users_by_any_path(tmp_path):
+    (tmp_path / "link").symlink_to(Path(shlex.__file__).parent)
+    assert not is_the_users(str(tmp_path / "link" / "shlex.py"))
+    assert not is_the_users(str(Path(shlex.__file__).resolve()))
+    assert is_the_users(str(tmp_path / "mine.py"))

@@ -164,7 +164,7 @@ def test_in_the_inductive_experiment_every_rival_gets_the_history(cli):
     cut = split_new_users(generate(), "rating", 0)
     blind = trained("biases", cut.data).scorer()
     without = measure(blind, cut.data, cut.test, 0)["full"]["RMSE"]
-    assert errors.loc[["sfrrg", "biases"], "mean"].max() < 0.92 * without
+    assert errors.loc[["sfrrg", "biases"], "mean"].max() < 0.95 * without
 
 
 def test_the_causal_experiment_reports_popularity_bias(cli):

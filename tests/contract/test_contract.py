@@ -176,7 +176,8 @@ def test_it_predicts_fits_and_reloads_with_xla_asked_for(
     if model.trainable_weights:
         assert np.isfinite(model.fit(rows, verbose=0).history["loss"]).all()
     model.save(tmp_path / "m.keras")
-    again = keras.saving.load_model(tmp_path / "m.keras")
+    with warnings.catch_warnings(action="ignore"):
+        again = keras.saving.load_model(tmp_path / "m.keras")
     assert again.jit_compile == model.jit_compile == model.supports_jit
     assert all(
         map(np.array_equal, again.get_weights(), model.get_weights(), strict=True)

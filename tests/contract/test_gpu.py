@@ -52,7 +52,7 @@ def test_its_variables_and_kernels_suit_a_gpu(case, monkeypatch, tmp_path):
         op: {kernel.device_type for kernel in get_registered_kernels_for_op(op).kernel}
         for op in {node.op for node in nodes} - STRUCTURAL
     }
-    if "GPU" not in devices["MatMul"]:
+    if "GPU" not in devices["Mul"]:
         pytest.skip("This build of TensorFlow has no GPU kernels.")
     lacking = {op for op, found in devices.items() if not found & {"GPU", "DEFAULT"}}
     assert lacking <= ON_THE_HOST

@@ -72,7 +72,10 @@ def test_cfn_is_a_tanh_autoencoder_of_centred_ratings():
     model = untrained("i-cfn", training_data(ratings), width=4)
     weights = {w.path: w.numpy() for w in model.trainable_weights}
     rated, scaled = ratings.T > 0, (ratings.T - 3) / 2
-    means = ((scaled * rated).sum(1) + 3 * scaled[rated].mean()) / (rated.sum(1) + 3)
+    items, users = np.nonzero(rated)
+    design, mean = np.c_[np.eye(6)[items], np.eye(8)[users]], scaled[rated].mean()
+    ridge = design.T @ design + model.settings.damping * np.eye(14)
+    means = mean + np.linalg.solve(ridge, design.T @ (scaled[rated] - mean))[:6]
     code = np.tanh((scaled - means[:, None]) * rated @ weights["encoder/kernel"])
     expected = np.tanh(code @ weights["e_u/rows"].T) + means[:, None]
     np.testing.assert_allclose(model.scorer().grid(np.arange(8)), expected.T, atol=1e-5)

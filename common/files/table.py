@@ -66,13 +66,15 @@ class Table:
                 "different IDs have become one. Export the column again as text.",
                 rounded.index[0],
             )
-        if len(ids) and (last := ids.iloc[-1]).lower() in _TOTALS:
-            if role == "user" or ids[ids != last].str.contains(r"\d").all():
-                raise self.error(
-                    f"{last!r} looks like the label of totals. Delete them or, "
-                    f"if it is a real {role}, put another row last.",
-                    ids.index[-1],
-                )
+        last = ids.iloc[-1] if len(ids) else ""
+        if last.lower() in _TOTALS and (
+            role == "user" or ids[ids != last].str.contains(r"\d").all()
+        ):
+            raise self.error(
+                f"{last!r} looks like the label of totals. Delete them or, if it is "
+                f"a real {role}, put another row last.",
+                ids.index[-1],
+            )
         return ids
 
     def _check_ids(self, values: pd.Series, role: str) -> None:

@@ -44,7 +44,7 @@ def by_products(model: Recommender) -> Callable[[nn.Side, nn.Side], Tensor]:
         return found
 
     def rest(*terms: Tensor) -> Tensor:
-        x = sum(terms[1:], terms[0])
+        x: Tensor = sum(terms[1:], terms[0])
         h = hidden.activation(x[..., :units] + hidden.bias)
         r = ops.sum(h * output.kernel[:units, 0], -1) + ops.sum(x[..., units:], -1)
         return ops.transpose(r + output.bias)

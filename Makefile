@@ -5,13 +5,16 @@ PYTHON ?= python3
 UV := .uv/bin/uv
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test test-all lint
 
 run: .venv/installed
 	$(BIN)/python run_experiments.py demo
 
 test: .venv/installed-test
 	$(BIN)/python -m pytest -n 2 --dist loadfile
+
+test-all: .venv/installed-test
+	$(BIN)/python -m pytest -n 2 --dist loadfile -m ""
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .

@@ -9,6 +9,7 @@ from common.experiments.environment import limit_threads
 from run_experiments import PAPERS
 
 limit_threads(1)  # The tests' models are tiny, and their processes share the cores.
+gc.set_threshold(100_000)
 importlib.import_module("common.quiet_keras")
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from common.data import Dataset, TrainingData
 from common.data.interactions import Interactions
@@ -66,3 +67,8 @@ def trained(name, data, preset=None, session=None, **settings):
 
 def records_of(model, folder="results"):
     return [r for r in read_records(Path(folder)) if r.model == model]
+
+
+def slow(*values):
+    """A test's case that only `make test-all` runs."""
+    return pytest.param(*values, marks=pytest.mark.slow)

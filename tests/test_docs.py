@@ -40,7 +40,9 @@ def test_every_documented_command_parses(tmp_path, monkeypatch):
     )
     assert len(lines) > 10
     for name, *arguments in (shlex.split(line, comments=True) for line in lines):
-        commands.commands[name].make_context(name, arguments)
+        commands.commands[name].make_context(
+            name, arguments, **commands.context_settings
+        )
 
 
 def test_the_reference_is_what_the_code_gives():

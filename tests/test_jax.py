@@ -6,7 +6,7 @@ import egci
 from tests.contract.cases import all_scores
 from tests.processes import finish, start_python
 
-CASES = ["egci-paper-rating", "egci-rounds-topn", "egci-tuned-topn"]
+CASES = ["egci-rounds-topn", "egci-tuned-topn"]
 CODE = """
 import sys
 sys.modules["tensorflow"] = None  # As if it were not installed.

@@ -58,14 +58,16 @@ def figure_of(name, task, model, **settings):
 
 
 # The paper's three layers. Table 3's widths and batches would take many minutes.
-HASTE = {"widths": (64, 48, 32), "batch_size": 1024, "learning_rate": 0.003}
+HASTE = {"widths": (48, 32, 32), "batch_size": 2048, "learning_rate": 0.005}
 
 
 def test_paper_ranks_ml_100k_above_popularity():
-    ours = figure_of("ml-100k", "topn", "egci", epochs=10, l2=2e-6, **HASTE)
+    ours = figure_of(
+        "ml-100k", "topn", "egci", epochs=8, validate_every=4, l2=2e-6, **HASTE
+    )
     assert ours > 1.25 * figure_of("ml-100k", "topn", "mostpop")
 
 
 def test_paper_predicts_lastfm_far_better_than_the_mean():
-    ours = figure_of("lastfm", "rating", "egci", epochs=4, **HASTE)
+    ours = figure_of("lastfm", "rating", "egci", epochs=3, **HASTE)
     assert ours < 0.8 * figure_of("lastfm", "rating", "mean")

@@ -8,7 +8,8 @@ import pytest
 
 import egci
 from common.errors import UnknownIdWarning
-from tests.processes import ROOT, finish, start_python
+from tests.helpers import slow
+from tests.processes import finish, start_python
 
 IDS = ["7", "007", "7.0", "NA", "1234567890123456789", "1234567890123456788"]
 
@@ -85,7 +86,9 @@ def test_rows_without_a_rating_are_not_recommended(cli):
 
 def test_items_known_only_by_their_attributes_are_scored(tables):
     new = pd.DataFrame({"item": ["a", "b"], "genre": ["genre0", "genre1"]})
-    model = egci.train(tables[0], items=pd.concat([tables[1], new]), progress=False)
+    model = egci.train(
+        tables[0], items=pd.concat([tables[1], new]), progress=False, epochs=15
+    )
     assert model.knows("u0", ["a", "b"]).all()
     users, rated = model.data.user_ids, model.score
     preference = rated(users, "a") - rated(users, "b")
@@ -228,8 +231,14 @@ def test_commands_are_quiet_and_import_only_what_they_need(
     assert (bool(out), err) == (True, "")
 
 
-def test_the_demo_labels_its_data_and_shows_both_models(tmp_path):
-    out, err = finish(start_python(ROOT / "run_experiments.py", "demo", cwd=tmp_path))
+@pytest.mark.parametrize("size", [(60, 40, 1500), slow(())])
+def test_the_demo_labels_its_data_and_shows_both_models(tmp_path, size):
+    code = (
+        "import run_experiments; from common.data import generated, sources;"
+        f"sources.generate = lambda: generated.generate(*{size});"
+        "run_experiments.main()"
+    )
+    out, err = finish(start_python("-c", code, "demo", cwd=tmp_path))
     assert "data is generated" in out
     assert "Recommendations for user u0" in out
     assert "tensorflow" not in err.lower()

@@ -8,6 +8,7 @@ from common import memory
 from common.errors import InputError
 from tests.benchmarks.memory import estimate_and_peak
 from tests.benchmarks.timing import apart
+from tests.helpers import slow
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Groups are Linux's.")
 
@@ -49,7 +50,7 @@ def test_the_parts_of_one_job_add_up(tmp_path, monkeypatch):
     memory.reserve_memory(2500, "another job", "")
 
 
-@pytest.mark.parametrize(("name", "task"), [("sfrrg", "rating"), ("egci", "topn")])
+@pytest.mark.parametrize(("name", "task"), [("sfrrg", "rating"), slow("egci", "topn")])
 def test_a_cap_below_the_peak_refuses_the_job(tmp_path, monkeypatch, name, task):
     estimate, peak = apart(estimate_and_peak, name, task, (8000, 3000, 150_000), {})
     assert peak < estimate < 3 * peak

@@ -14,9 +14,17 @@ from common.errors import InputError, UnknownIdWarning
 from common.evaluation.protocols import measure
 from tests.contract import golden
 from tests.contract.cases import CASES, all_scores, planted_split, train_case
+from tests.helpers import slow
 from tests.processes import finish, start_python
 
-every_model = pytest.mark.parametrize("case", CASES)
+SECOND_FORMS = (
+    *("egci-con-paper-topn", "ncf", "u-cfn++", "i-cfn", "semre-dcf", "adar-topn"),
+    *("sfrrg-paper", "sfrrg-sortpool", "ngcf-topn"),
+)
+"""Another case has the same class of model, or one that it extends."""
+every_model = pytest.mark.parametrize(
+    "case", [slow(case) if case in SECOND_FORMS else case for case in CASES]
+)
 RETRAINED = (
     *("egci-rounds-topn", "egci-tuned-topn", "i-cfn++", "msda-cf", "semrec"),
     *("adar-topn", "bpr-mf", "sfrrg-tuned", "sfrrg-subgraph", "gc-mc", "f-eae"),
@@ -32,14 +40,16 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def models(request, folder):
     """Trained here; retrained and reloaded in processes with another hash seed."""
-    chosen = (getattr(test, "callspec", None) for test in request.session.items)
-    cases = {c.params["case"]: None for c in chosen if c and "case" in c.params}
+    tests = [t for t in request.session.items if t.module is request.module]
+    tests = [test for test in tests if "case" in test.fixturenames]
+    cases = {test.callspec.params["case"]: None for test in tests}
+    again = [t.callspec.params["case"] for t in tests if "the_seed_decides" in t.name]
 
     def elsewhere(action, cases):
         arguments = ("-m", "tests.contract.elsewhere", action, folder, *cases)
         return start_python(*arguments, PYTHONHASHSEED="1234")
 
-    with elsewhere("retrain", [c for c in cases if c in RETRAINED]) as retraining:
+    with elsewhere("retrain", again) as retraining:
         trained = {case: train_case(case) for case in cases}
         for case, model in trained.items():
             model.save(folder / f"{case}.keras")
@@ -59,7 +69,7 @@ def test_a_fresh_process_loads_it_with_equal_predictions(models, folder, case):
     np.testing.assert_allclose(reloaded, all_scores(models[case]), rtol=1e-6, atol=1e-6)
 
 
-@pytest.mark.parametrize("case", RETRAINED)
+@pytest.mark.parametrize("case", [*RETRAINED[:3], *map(slow, RETRAINED[3:])])
 def test_the_seed_decides_it_and_test_rows_do_not(models, folder, case):
     retrained = np.load(folder / f"{case}.retrain.npy")
     np.testing.assert_array_equal(retrained, all_scores(models[case]))

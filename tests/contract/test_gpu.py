@@ -8,20 +8,20 @@ from tensorflow.python.framework.kernels import get_registered_kernels_for_op
 
 from common.training import Trainer
 from tests.contract.cases import CASES, all_scores, planted_split
-from tests.helpers import objective_of, untrained
+from tests.helpers import objective_of, slow, untrained
 
 ON_THE_HOST = {"RaggedRange"}
 """It only lists a batch's rows, and TensorFlow places it on the CPU by itself."""
 STRUCTURAL = {"Placeholder", "ReadVariableOp"}
 WITH_INDICES = [
     "egci-rounds-topn",
-    "egci-tuned-topn",
-    "i-cfn",
+    slow("egci-tuned-topn"),
+    slow("i-cfn"),
     "sfrrg-tuned",
-    "sfrrg-subgraph",
+    slow("sfrrg-subgraph"),
     "gc-mc",
     "ngcf",
-    "f-eae",
+    slow("f-eae"),
 ]
 
 

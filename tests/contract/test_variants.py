@@ -1,6 +1,7 @@
 """What the contract asks of ablations, and of TensorFlow's deterministic mode."""
 
 import numpy as np
+import pytest
 
 import egci
 import sfrrg
@@ -21,6 +22,7 @@ for name in ("egci", "sfrrg", "gc-mc", "ngcf"):
 """
 
 
+@pytest.mark.slow
 def test_every_ablation_reloads_in_a_fresh_process(tmp_path):
     small = {"widths": (4, 4), "subgraph_nodes": 6}
     request = Request(["ablation", "table8"], ["generated"], settings=small)

@@ -5,10 +5,10 @@ import pytest
 
 import egci
 from common.nn import ITEM, USER
-from tests.helpers import random_ratings, trained, training_data, untrained
+from tests.helpers import random_ratings, slow, trained, training_data, untrained
 
 
-@pytest.mark.parametrize("depth", [4, 6])
+@pytest.mark.parametrize("depth", [4, slow(6)])
 def test_a_deep_tuned_head_is_not_shrunk_to_the_biases(depth):
     rng = np.random.default_rng(0)
     # Taste is a product of signs, so offsets alone explain none of it.

@@ -12,7 +12,7 @@ from common.nn import ITEM, USER
 from sfrrg.config import SFRRGConfig
 from sfrrg.fast import by_nodes
 from sfrrg.features import ItemFeatures, feature_graph
-from tests.helpers import random_ratings, raw_scores, training_data, untrained
+from tests.helpers import random_ratings, raw_scores, slow, training_data, untrained
 
 QUICK = {"epochs": 15, "progress": False}
 
@@ -81,7 +81,7 @@ def test_other_scales_are_learned(tables, scale):
     [
         ("sfrrg", {"preset": "paper"}),
         ("sfrrg", {"preset": "tuned"}),
-        (
+        slow(
             "sfrrg",
             {
                 "preset": "paper",
@@ -91,7 +91,7 @@ def test_other_scales_are_learned(tables, scale):
                 "epochs": 5,
             },
         ),
-        ("f-eae", {"width": 16}),
+        slow("f-eae", {"width": 16}),
     ],
 )
 def test_a_saved_model_scores_new_users_and_items_from_history(

@@ -20,6 +20,7 @@ from common.experiments.workers import (
     run_in_processes,
     run_on_cluster,
 )
+from tests.helpers import slow
 from tests.processes import ROOT, finish, start_python
 
 COMMAND = [
@@ -38,13 +39,14 @@ COMMAND = [
 ]
 
 
-def test_a_cluster_that_loses_a_worker_and_local_jobs_equal_a_serial_run(
-    cli, tmp_path, monkeypatch
-):
+@pytest.fixture
+def serial(cli, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     assert cli(*COMMAND, "--out", "serial")[0] == 0
-    serial = pd.read_csv("serial/results.csv")
+    return pd.read_csv("serial/results.csv")
 
+
+def test_a_cluster_that_loses_a_worker_equals_a_serial_run(serial, tmp_path):
     # The SLURM recipe of docs/commands.md, with local processes for its jobs.
     options = {"host": "127.0.0.1", "dashboard_address": None}
     with (
@@ -74,6 +76,9 @@ def test_a_cluster_that_loses_a_worker_and_local_jobs_equal_a_serial_run(
         finish(runner)
     pd.testing.assert_frame_equal(pd.read_csv("results/results.csv"), serial)
 
+
+@pytest.mark.slow
+def test_local_jobs_equal_a_serial_run(serial, cli):
     assert cli(*COMMAND, "--jobs", 2, "--out", "local")[0] == 0
     pd.testing.assert_frame_equal(pd.read_csv("local/results.csv"), serial)
 
@@ -120,7 +125,7 @@ def test_a_cluster_is_sent_runs_only_as_it_has_room():
     assert max(held) <= QUEUED_ON_CLUSTER
 
 
-@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("ending", [signal.SIGTERM, slow(signal.SIGKILL)])
 def test_no_worker_outlives_its_runner_and_checkpoints_stay(tmp_path, ending):
     endless = ["--set", "epochs=99999", "--set", "patience=99999", "--jobs", 2]
     runner = start_python(ROOT / "run_experiments.py", *COMMAND, *endless, cwd=tmp_path)

@@ -9,13 +9,13 @@ import pytest
 import egci
 from common.errors import CollapsedError
 from tests.contract.cases import planted_split
-from tests.helpers import random_ratings, trained, training_data
+from tests.helpers import random_ratings, slow, trained, training_data
 
 FROZEN = {"learning_rate": 1e-12, "validate_every": 1, "patience": 2, "averaging": 0}
 ERASED = {"widths": 4, "l2": 1000, "learning_rate": 0.03, "batch_size": 16, "epochs": 3}
 
 
-@pytest.mark.parametrize("task", ["rating", "topn"])
+@pytest.mark.parametrize("task", ["rating", slow("topn")])
 def test_without_its_own_term_egci_makes_all_users_equal(task):
     ratings = random_ratings(0, (40, 30), 0.3)
     ratings[:, 0] = 3  # So that all users are neighbours.

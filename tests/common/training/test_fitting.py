@@ -15,7 +15,7 @@ from common.training.optimizer import PenalisedAdam
 from common.training.selection import Selection
 from common.training.session import Session
 from tests.contract.cases import ROUNDS, all_scores, planted_split
-from tests.helpers import trained
+from tests.helpers import slow, trained
 
 
 def test_the_optimiser_is_stock_adam_on_the_penalised_loss():
@@ -81,7 +81,7 @@ def test_one_flat_last_check_does_not_hide_a_cap(checks, truncated, monkeypatch)
         "common.evaluation.checks.validation_score", lambda *_: next(scores)
     )
     data = planted_split("rating").data
-    model = trained("ncf", data, epochs=len(checks), validate_every=1, patience=3)
+    model = trained("i-cfn", data, epochs=len(checks), validate_every=1, patience=3)
     assert bool(model.course.truncated) == truncated
 
 
@@ -93,10 +93,10 @@ def test_the_equations_as_printed_diverge():
 @pytest.mark.parametrize(
     ("name", "preset", "more"),
     [
-        ("egci", "tuned", {}),
+        slow("egci", "tuned", {}),
         ("egci", "paper", ROUNDS | {"widths": (8, 4)}),
         ("i-cfn", None, {}),
-        ("msda-cf", None, {}),
+        slow("msda-cf", None, {}),
     ],
 )
 def test_an_interrupted_run_resumes_to_the_same_model(
@@ -152,7 +152,7 @@ def test_training_neither_reads_nor_seeds_the_global_generator():
 
 @pytest.mark.parametrize(
     ("name", "preset", "more"),
-    [("i-cfn", None, {}), ("egci", "paper", ROUNDS | {"widths": 4})],
+    [("i-cfn", None, {}), slow("egci", "paper", ROUNDS | {"widths": 4})],
 )
 def test_a_finished_run_leaves_no_graph_behind(name, preset, more):
     """A graph holds on to its model's weights, so memory would grow run by run."""

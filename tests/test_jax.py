@@ -1,12 +1,13 @@
 """EGCI trains on another Keras backend, and its file loads under TensorFlow."""
 
 import numpy as np
+import pytest
 
 import egci
 from tests.contract.cases import all_scores
+from tests.helpers import slow
 from tests.processes import finish, start_python
 
-CASES = ["egci-rounds-topn", "egci-tuned-topn"]
 CODE = """
 import sys
 sys.modules["tensorflow"] = None  # As if it were not installed.
@@ -19,9 +20,12 @@ for case in sys.argv[1:]:
 """
 
 
-def test_a_model_trained_under_jax_predicts_the_same_here(tmp_path):
-    finish(start_python("-c", CODE, *CASES, cwd=tmp_path, KERAS_BACKEND="jax"))
-    for case in CASES:
+@pytest.mark.parametrize(
+    "cases", [["egci-rounds-topn"], slow(["egci-paper-rating", "egci-tuned-topn"])]
+)
+def test_a_model_trained_under_jax_predicts_the_same_here(tmp_path, cases):
+    finish(start_python("-c", CODE, *cases, cwd=tmp_path, KERAS_BACKEND="jax"))
+    for case in cases:
         model = egci.load(tmp_path / f"{case}.keras")
         first, last = model.course.curve
         assert last["loss"] < first["loss"]

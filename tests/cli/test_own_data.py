@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import egci
+from common.api import studying
 from common.errors import UnknownIdWarning
-from tests.helpers import slow
-from tests.processes import finish, start_python
+from tests.processes import ROOT, finish, start_python
 
 IDS = ["7", "007", "7.0", "NA", "1234567890123456789", "1234567890123456788"]
 
@@ -231,16 +231,19 @@ def test_commands_are_quiet_and_import_only_what_they_need(
     assert (bool(out), err) == (True, "")
 
 
-@pytest.mark.parametrize("size", [(60, 40, 1500), slow(())])
-def test_the_demo_labels_its_data_and_shows_both_models(tmp_path, size):
-    code = (
-        "import run_experiments; from common.data import generated, sources;"
-        f"sources.generate = lambda: generated.generate(*{size});"
-        "run_experiments.main()"
-    )
-    out, err = finish(start_python("-c", code, "demo", cwd=tmp_path))
+def test_the_demo_labels_its_data_and_shows_both_models(cli, monkeypatch):
+    whole, brief = studying.reproduce, {"set": {"epochs": 1, "widths": 4}}
+    monkeypatch.setattr(studying, "reproduce", lambda p, given: whole(p, given | brief))
+    status, out, _ = cli("demo")
+    assert status == 0
     assert "data is generated" in out
     assert "Recommendations for user u0" in out
+    assert {"egci", "sfrrg"} < set(pd.read_csv("results/demo/results.csv")["model"])
+
+
+@pytest.mark.slow
+def test_the_whole_demo_is_quiet_and_beats_the_biases(tmp_path):
+    _, err = finish(start_python(ROOT / "run_experiments.py", "demo", cwd=tmp_path))
     assert "tensorflow" not in err.lower()
     errors = pd.read_csv(tmp_path / "results/demo/results.csv").query(
         "metric == 'RMSE'"

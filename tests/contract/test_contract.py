@@ -19,7 +19,7 @@ from tests.processes import finish, start_python
 
 SECOND_FORMS = (
     *("egci-con-paper-topn", "ncf", "u-cfn++", "i-cfn", "semre-dcf", "adar-topn"),
-    *("sfrrg-paper", "sfrrg-sortpool", "ngcf-topn"),
+    *("sfrrg-paper", "sfrrg-subgraph", "sfrrg-sortpool", "ngcf-topn"),
 )
 """Another case has the same class of model, or one that it extends."""
 every_model = pytest.mark.parametrize(

@@ -45,6 +45,7 @@ def test_every_ablation_reloads_in_a_fresh_process(tmp_path):
         )
 
 
+@pytest.mark.slow
 def test_graph_models_train_with_deterministic_operations():
     """It runs on a GPU where there is one, which is where kernels may refuse."""
     assert finish(start_python("-c", DETERMINISTIC))[0].split() == ["1"] * 4

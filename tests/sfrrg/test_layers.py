@@ -113,6 +113,7 @@ def test_the_layers_are_spektrals():
     assert issubclass(SortPool, spektral.layers.SortPool)
 
 
+@pytest.mark.slow
 def test_legacy_keras_is_refused():
     code = (
         "import spektral.layers.convolutional.conv as module;"

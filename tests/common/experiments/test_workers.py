@@ -46,6 +46,7 @@ def serial(cli, monkeypatch):
     return pd.read_csv("serial/results.csv")
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_equals_a_serial_run(serial, tmp_path):
     # The SLURM recipe of docs/commands.md, with local processes for its jobs.
     options = {"host": "127.0.0.1", "dashboard_address": None}
@@ -83,6 +84,7 @@ def test_local_jobs_equal_a_serial_run(serial, cli):
     pd.testing.assert_frame_equal(pd.read_csv("local/results.csv"), serial)
 
 
+@pytest.mark.slow
 def test_two_runners_share_a_folder_without_redoing_a_run(tmp_path):
     code = (
         "import run_experiments; from common.experiments.jobs import Job;"

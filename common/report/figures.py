@@ -87,7 +87,7 @@ def published_against_measured(lines: list[Line]) -> list[Picture]:
     own = [line.verdict for line in cells if line.preset != "tuned"]
     judged = [verdict for verdict in own if verdict in BY_DISTANCE]
     point = (
-        f"Of {len(own)} published cells, {len(judged)} can be compared, and "
+        f"Of {len(own)} measured cells, {len(judged)} can be compared, and "
         f"{len(judged) - judged.count('worse')} of those are matched or bettered"
     )
     caption = (

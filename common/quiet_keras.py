@@ -3,23 +3,19 @@
 They are written before TensorFlow reads its log level, straight to descriptor 2.
 """
 
-import gc
 import importlib
 import logging
 import os
 from pathlib import Path
 
-_standard_error, _collecting = os.dup(2), gc.isenabled()
+_standard_error = os.dup(2)
 try:
-    gc.disable()  # Collections take a quarter of the import's time.
     with Path(os.devnull).open("wb") as _nowhere:
         os.dup2(_nowhere.fileno(), 2)
     keras = importlib.import_module("keras")
 finally:
     os.dup2(_standard_error, 2)
     os.close(_standard_error)
-    if _collecting:
-        gc.enable()
 
 # Every model traces its own functions once, which TensorFlow mistakes for retracing.
 logging.getLogger("tensorflow").addFilter(

@@ -63,8 +63,7 @@ def train(entry, config, data, origin, lap):
 
 
 def in_python(name, task, folder):
-    lap, entry = Laps(), find_model(name, PAPERS)
-    lap("import")
+    entry, lap = find_model(name, PAPERS), Laps()
     options = DataOptions(items=folder / "items.csv")
     dataset = open_dataset(folder / "ratings.csv", options)
     cut = split(dataset, task, 0)
@@ -137,7 +136,7 @@ def describe(names):
 def main(words=None):
     extra = {"--model": {"action": "append"}, "--python-only": {"action": "store_true"}}
     options = arguments(__doc__, ["100k"], words, extra)
-    # This process stays small, since a child starts with its parent's peak memory.
+    # This process trains nothing, since a child starts with its parent's peak memory.
     models = apart(describe, options.model)
     for size in options.datasets:
         lines = {}

@@ -33,7 +33,7 @@ def test_other_cutoffs_and_negatives_measure_the_saved_model(cli, monkeypatch):
     assert len(before.merge(after)) == len(before)
     hits = after.query("model == 'ease' and metric == 'HR@20'").set_index("protocol")
     assert hits["mean"]["full"] < hits["mean"]["sampled-7"] <= hits["mean"]["sampled"]
-    assert "-k 20 --negatives 7" in records_of("ease")[-1].command
+    assert records_of("ease")[-1].command.endswith("-k 20 --negatives 7 --threads 1")
 
 
 @pytest.mark.parametrize(

@@ -25,11 +25,7 @@ SECOND_FORMS = (
 every_model = pytest.mark.parametrize(
     "case", [slow(case) if case in SECOND_FORMS else case for case in CASES]
 )
-RETRAINED = (
-    *("egci-rounds-topn", "egci-tuned-topn", "i-cfn++", "msda-cf", "semrec"),
-    *("adar-topn", "bpr-mf", "sfrrg-tuned", "sfrrg-subgraph", "gc-mc", "f-eae"),
-)
-"""One for each source of chance. The golden numbers guard the seeding of the rest."""
+RETRAINED_IN_CI = ("egci-rounds-topn", "egci-tuned-topn", "i-cfn++")
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +65,9 @@ def test_a_fresh_process_loads_it_with_equal_predictions(models, folder, case):
     np.testing.assert_allclose(reloaded, all_scores(models[case]), rtol=1e-6, atol=1e-6)
 
 
-@pytest.mark.parametrize("case", [*RETRAINED[:3], *map(slow, RETRAINED[3:])])
+@pytest.mark.parametrize(
+    "case", [case if case in RETRAINED_IN_CI else slow(case) for case in CASES]
+)
 def test_the_seed_decides_it_and_test_rows_do_not(models, folder, case):
     retrained = np.load(folder / f"{case}.retrain.npy")
     np.testing.assert_array_equal(retrained, all_scores(models[case]))

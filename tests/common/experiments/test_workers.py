@@ -64,9 +64,8 @@ def test_a_cluster_that_loses_a_worker_equals_a_serial_run(serial, tmp_path):
         runner = start_python(
             ROOT / "run_experiments.py", *COMMAND, "--cluster", address, cwd=tmp_path
         )
-        while (
-            not cluster.scheduler.tasks
-        ):  # The runs are sent before any worker exists.
+        # The runs are sent before any worker exists.
+        while not cluster.scheduler.tasks:
             assert runner.poll() is None, runner.communicate()
             time.sleep(0.05)
         cluster.adapt(minimum_jobs=2, maximum_jobs=2)

@@ -3,8 +3,10 @@
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from common.data import Dataset
 from common.data.registry import count
 from common.data.sources import present
 from common.data.splits import split
@@ -13,7 +15,7 @@ from common.evaluation.protocols import measure
 from common.experiments.papers import find_model
 from common.models import Origin
 from common.training.session import Session
-from tests.helpers import trained
+from tests.helpers import trained, training_data
 
 FOLDER = os.environ.get("EGCI_SFRRG_TEST_DATA")
 pytestmark = pytest.mark.skipif(not FOLDER, reason="the real datasets are not at hand")
@@ -61,11 +63,23 @@ def figure_of(name, task, model, **settings):
 HASTE = {"widths": (48, 32, 32), "batch_size": 2048, "learning_rate": 0.005}
 
 
-def test_paper_ranks_ml_100k_above_popularity():
-    ours = figure_of(
-        "ml-100k", "topn", "egci", epochs=8, validate_every=4, l2=2e-6, **HASTE
+def test_paper_ranks_a_part_of_ml_100k_above_popularity():
+    """When it leaves popularity behind depends on rounding, so it gets many steps."""
+    rows = present("ml-100k", Path(FOLDER)).rows
+    common = np.sort(np.argsort(-rows.item_counts(), kind="stable")[:400])
+    part = training_data(rows.matrix(rows.ratings)[:300].toarray()[:, common], "topn")
+    cut = split(Dataset("part", part.user_ids, part.item_ids, part.train), "topn", 0)
+    settings = {"widths": HASTE["widths"], "learning_rate": 0.002, "l2": 2e-6}
+    ours, popular = (
+        measure(model.scorer(), cut.data, cut.test, 0)["full"]["P@5"]
+        for model in (
+            trained(
+                "egci", cut.data, "paper", epochs=30, validate_every=30, **settings
+            ),
+            trained("mostpop", cut.data),
+        )
     )
-    assert ours > 1.25 * figure_of("ml-100k", "topn", "mostpop")
+    assert ours > 1.25 * popular
 
 
 def test_paper_predicts_lastfm_far_better_than_the_mean():

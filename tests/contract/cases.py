@@ -62,9 +62,10 @@ def planted_split(task, other_test_rows=False):
     return split(replace(dataset, rows=rows, fixed_test=test), task, seed=0)
 
 
-def train_case(case, other_test_rows=False):
+def train_case(case, other_test_rows=False, **changes):
     name, task, preset, settings = CASES[case]
-    return trained(name, planted_split(task, other_test_rows).data, preset, **settings)
+    data = planted_split(task, other_test_rows).data
+    return trained(name, data, preset, **settings | changes)
 
 
 def all_scores(model):

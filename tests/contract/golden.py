@@ -27,9 +27,13 @@ class Waves(Scorer):
         return np.round(3 + np.sin(users * 0.7 + items * 1.3), 1)
 
 
-def of_model(model):
+def of_case(case):
+    """After one epoch. Later, ReLUs turn a processor's rounding into another model."""
+    model = train_case(case, **{"epochs": 1} if "epochs" in CASES[case][3] else {})
     scores = all_scores(model)
-    version = [behaviour_version(type(model)), digest(model.settings.as_json())]
+    # Fitted weights are results, which rounding may move, and not settings.
+    settings = model.settings.identity() | {"correction_weights": None}
+    version = [behaviour_version(type(model)), digest(settings)]
     return {"version": version, "numbers": scores.ravel()[::199].round(5).tolist()}
 
 
@@ -72,7 +76,7 @@ def check(name, found):
 def record():
     golden = json.loads(PATH.read_text())
     present = {"splits": of_splits(), "measures": of_measures()}
-    present |= {case: of_model(train_case(case)) for case in CASES}
+    present |= {case: of_case(case) for case in CASES}
     for name, found in present.items():
         if found["version"] == golden.get(name, {}).get("version"):
             check(name, found)

@@ -74,8 +74,8 @@ def test_the_seed_decides_it_and_test_rows_do_not(models, folder, case):
 
 
 @every_model
-def test_its_numbers_are_those_of_its_behaviour_version(models, case):
-    golden.check(case, golden.of_model(models[case]))
+def test_its_numbers_are_those_of_its_behaviour_version(case):
+    golden.check(case, golden.of_case(case))
 
 
 @every_model

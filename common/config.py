@@ -32,6 +32,8 @@ def _listed(value: Any) -> Any:
 
 
 Listed = BeforeValidator(_listed)
+LATER = "later"
+"""Marks a setting that changes nothing at its default, and there keys no run."""
 type Width = Annotated[int, Field(ge=1, le=4096)]
 type Depth = Annotated[int, Field(ge=1, le=16)]
 type Widths = Annotated[tuple[Width, ...], Listed, Field(min_length=1, max_length=16)]
@@ -90,6 +92,15 @@ class Config(Strict):
 
     def as_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json")
+
+    def identity(self) -> dict[str, Any]:
+        """What runs are keyed by, so that a new setting leaves finished ones valid."""
+        idle = {
+            name
+            for name, field in type(self).model_fields.items()
+            if LATER in field.metadata and getattr(self, name) == field.default
+        }
+        return self.model_dump(mode="json", exclude=idle)
 
     def narrowed[Base: Config](self, base: type[Base]) -> Base | None:
         """As settings of a base class, unless one that it lacks is in use."""

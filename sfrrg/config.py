@@ -95,13 +95,15 @@ class SFRRGConfig(TrainingConfig):
         return self
 
 
-def whole_graph_schedule(rows: int, batch_size: int, most_per_epoch: int) -> Settings:
-    """About `STEPS` steps, each of which convolves the whole graph once.
+def whole_graph_schedule(
+    rows: int, batch_size: int, most_per_epoch: int, steps: int = STEPS
+) -> Settings:
+    """About that many steps, each of which convolves the whole graph once.
 
     An epoch has a bounded number, so its time grows in proportion to the ratings.
     """
     per_epoch = min(max(rows // batch_size, 12), most_per_epoch)
-    epochs = STEPS // per_epoch
+    epochs = steps // per_epoch
     return {
         "batch_size": -(-rows // per_epoch),
         "epochs": epochs,

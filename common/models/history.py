@@ -60,4 +60,5 @@ def with_rows[Model: keras.Model](
         new.assign(np.pad(old.numpy(), added))
     wider.course = model.course
     wider.welcome(model.data)
+    wider.complete()
     return wider

@@ -42,7 +42,7 @@ class Recipe:
         return digest(
             self.origin.model,
             self.origin.preset,
-            self.config.as_json(),
+            self.config.identity(),
             self.dataset.fingerprint,
             self.task,
             [behaviour_version(self.model), SPLITS_VERSION, MEASURES_VERSION],

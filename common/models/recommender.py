@@ -86,6 +86,7 @@ class Recommender(Learner, keras.Model):
             reserve_for_training(model, data)
         course = fit(model, objective, model.check, config, origin.seed, session)
         model.course = replace(course, shape=data.shape)
+        model.complete()
         return model
 
     def objective(self, lesson: Lesson) -> Objective:
@@ -97,6 +98,9 @@ class Recommender(Learner, keras.Model):
 
     def welcome(self, earlier: TrainingData) -> None:
         """Set weights of the IDs that a history has added. They start at zero."""
+
+    def complete(self) -> None:
+        """Solve for the constants that follow training, or a history."""
 
     def uses_sparse_kernels(self) -> bool:
         return self.sparse
@@ -118,6 +122,14 @@ class Recommender(Learner, keras.Model):
         self.network, self.settings, self.origin = network, settings, origin
         self.course, self._scorers = course, ScorerCache(self)
         self.supports_jit = not (nn.ON_TENSORFLOW and self.uses_sparse_kernels())
+
+    def settle(self, **chosen: Any) -> None:
+        """It must follow a change of constants. `chosen` replaces some settings."""
+        self.settings = self.settings.model_copy(update=chosen)
+        self._scorers = ScorerCache(self)
+
+    def layer_of[Kind](self, kind: type[Kind]) -> Kind | None:
+        return next((x for x in self.layers if isinstance(x, kind)), None)
 
     def scorer(self, mode: str = "observed") -> Scorer:
         return self._scorers.current(mode)
@@ -216,11 +228,11 @@ class Recommender(Learner, keras.Model):
 
     def set_weights(self, weights: list[Floats]) -> None:
         super().set_weights(weights)
-        self._scorers = ScorerCache(self)  # Constants may have changed too.
+        self.settle()
 
     def load_weights(self, *args: Any, **kwargs: Any) -> None:
         super().load_weights(*args, **kwargs)
-        self._scorers = ScorerCache(self)
+        self.settle()
 
     def get_config(self) -> dict[str, Any]:
         return super().get_config() | {"recommender": archive.description(self)}

@@ -127,7 +127,7 @@ class SideScorer(NetworkScorer):
         self._chunks: dict[int, list[nn.Side]] = {}
 
     def pairs(self, users: Ints, items: Ints) -> Floats:
-        if self.factors and not self.head.sparse_term:
+        if self.factors and not self.head.filters:
             return np.einsum("nd,nd->n", self.factors[0][users], self.factors[1][items])
         raw = self._pairs(_take(self.users, users), _take(self.items, items))
         return ops.convert_to_numpy(raw)[:, 0]
@@ -135,8 +135,8 @@ class SideScorer(NetworkScorer):
     def grid(self, users: Ints) -> Floats:
         if self.factors:
             grid = self.factors[0][users] @ self.factors[1].T
-            if self.head.sparse_term:
-                grid += self.head.sparse_term(users).toarray()
+            for term in self.head.filters:
+                grid += term(users)
             return grid
         # Blocks of two fixed shapes compile twice, and fit in the processor's cache.
         lines = 1 if len(users) < USERS_AT_ONCE else USERS_AT_ONCE

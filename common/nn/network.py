@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import keras
-import scipy.sparse as sp
 from keras import ops
 
 from common.arrays import Ints, Tensor
@@ -53,8 +52,8 @@ class Head:
     """U and V with raw = U Vᵀ."""
     grid: OfSides[Tensor] | None = None
     """(users, items), for all pairs of some users and some items."""
-    sparse_term: Callable[[Ints], sp.csr_array] | None = None
-    """For some users and all items, what `pairs` adds to U Vᵀ."""
+    filters: Sequence[Callable[[Ints], Any]] = ()
+    """For some users and all items, the terms that `pairs` adds to U Vᵀ."""
 
 
 @dataclass(frozen=True, eq=False)

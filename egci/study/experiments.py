@@ -8,6 +8,7 @@ from common.data import TASKS
 from common.experiments.declarations import Configure, Experiment, Search, Variant
 from egci.study.ladder import ladder
 from egci.study.readings import READINGS
+from egci.tuned.config import UNSOLVED
 
 HETREC = ("lastfm", "delicious", "movielens-2k")
 RATING_MODELS = (
@@ -26,14 +27,15 @@ TOPN_MODELS = ("egci", "bpr-mf", "gmf", "slim", "neumf", "adar", "ease")
 
 
 def _attributes(count: int) -> Variant:
-    # IDs, ratings or the score filter on the item side would hide what attributes do.
-    alone = {"item_ids": False, "item_ratings": False, "score_filter": 0}
+    # IDs, ratings or the filters on the item side would hide what attributes do.
+    alone = {**UNSOLVED, "item_ids": False, "item_ratings": False, "score_filter": 0}
     return Variant(f"a{count}", alone | {"attribute_names": (), "attributes": count})
 
 
 def _depth(layers: int) -> Variant:
     # The softmax loss needs a linear head, so every depth uses the paper's losses.
-    return Variant(f"depth={layers}", {"mlp_depth": layers, "loss": "pointwise"})
+    settings = {**UNSOLVED, "mlp_depth": layers, "loss": "pointwise"}
+    return Variant(f"depth={layers}", settings)
 
 
 def _with_popularity(configure: Configure) -> Settings:
@@ -41,9 +43,10 @@ def _with_popularity(configure: Configure) -> Settings:
 
 
 def _width(size: int) -> Variant:
-    return Variant(
-        f"width={size}", lambda configure: {"widths": (size,) * len(configure().widths)}
-    )
+    def settings(configure: Configure) -> Settings:
+        return {**UNSOLVED, "widths": (size,) * len(configure().widths)}
+
+    return Variant(f"width={size}", settings)
 
 
 CAUSAL = (

@@ -1,8 +1,11 @@
 """From `literal` through `paper` to `tuned`, one change a row."""
 
+from typing import Any
+
 from common.config import Settings
 from common.data import Task
 from common.experiments.declarations import Configure, Variant
+from egci.tuned.config import UNSOLVED
 
 # The optimiser comes first: at Table 3's batch sizes every later row would take hours.
 STEPS = {
@@ -35,17 +38,22 @@ def _up_to(step: str) -> Variant:
 
 
 def ladder(task: Task) -> tuple[Variant, ...]:
-    """The last step is `tuned`. Two more rows try the paper's two ideas on it."""
-    softmax = [
-        Variant("+ softmax", {"score_filter": 0}, "tuned"),
-        Variant("+ score filter", {}, "tuned"),
+    """The last step is `tuned`. Two more rows try the paper's ideas on its network."""
+
+    def network(name: str, **settings: Any) -> Variant:
+        return Variant(name, {**UNSOLVED, **settings}, "tuned")
+
+    last = [
+        network("+ softmax", score_filter=0),
+        network("+ score filter"),
+        Variant("+ solved filter", {}, "tuned"),
     ]
     return (
         Variant("literal", {}, "literal"),
         Variant("+ normalised graphs", {"normalised": True}, "literal"),
         Variant("paper", {}, "paper"),
         *map(_up_to, STEPS),
-        *(softmax if task == "topn" else []),
-        Variant("tuned without graphs", {"self_weight": 1, "score_filter": 0}, "tuned"),
-        Variant("tuned with popularity", {"popularity": "log"}, "tuned"),
+        *(last if task == "topn" else [Variant("+ correction", {}, "tuned")]),
+        network("tuned without graphs", self_weight=1, score_filter=0),
+        network("tuned with popularity", popularity="log"),
     )

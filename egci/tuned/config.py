@@ -4,11 +4,15 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, model_validator
 
-from common.config import Settings, Share, Space
+from common.config import LATER, Penalties, Settings, Share, Space
+from common.models.correction import CorrectionConfig
 from egci.config import EXACT, EGCIConfig
 
+UNSOLVED: Settings = {"solved_filter": False, "correction": False}
+"""Leaves out what is solved after training, to show the network by itself."""
 
-class TunedConfig(EGCIConfig):
+
+class TunedConfig(CorrectionConfig, EGCIConfig):
     search: ClassVar[Space] = EGCIConfig.search | {"input_dropout": [0.0, 0.2, 0.4]}
 
     mlp_activation: Literal["relu", "leaky_relu"] = "relu"
@@ -54,6 +58,12 @@ class TunedConfig(EGCIConfig):
     """With the softmax loss, the weight of A_u R + R A_iᵀ in a score."""
     filter_neighbours: Annotated[int, Field(ge=1, le=1000)] = 50
     """Per node, in the graphs of the score filter."""
+    solved_filter: Annotated[bool, LATER] = False
+    """With the softmax loss, whether scores gain a multiple of EASE's."""
+    solved_penalty: Annotated[Penalties, LATER] = (40, 160, 640, 2560)
+    """Of that regression. Of several, validation chooses one."""
+    solved_weight: Annotated[Penalties, LATER] = (5, 15, 45)
+    """That multiple. Of several, validation chooses one."""
 
     @model_validator(mode="after")
     def _softmax_needs_a_linear_head(self) -> Self:
@@ -62,8 +72,9 @@ class TunedConfig(EGCIConfig):
                 "loss=softmax needs mlp_depth=1 and interaction=product; set "
                 "loss=pointwise for a deeper head"
             )
-        if self.score_filter and self.loss != "softmax":
-            raise ValueError("score_filter needs loss=softmax")
+        for name in ("score_filter", "solved_filter"):
+            if getattr(self, name) and self.loss != "softmax":
+                raise ValueError(f"{name} needs loss=softmax")
         return self
 
     @classmethod

@@ -8,7 +8,7 @@ import scipy.sparse as sp
 from keras import ops
 
 from common import nn
-from common.arrays import Ints, Tensor
+from common.arrays import Floats, Ints, Tensor
 from common.models.graphs import scale_rows, strongest
 from egci.tuned.config import TunedConfig
 
@@ -56,8 +56,8 @@ class ScoreFilter(nn.Layer):
     ) -> Tensor:
         return keras.KerasTensor((None, 1))
 
-    def rows(self) -> Callable[[Ints], sp.csr_array]:
+    def rows(self) -> Callable[[Ints], Floats]:
         """The same for some users and all items, as two sparse products."""
         users, pairs = self.users.to_array(), self.pairs.to_array()
         items = self.items.to_array().T.tocsr()
-        return lambda block: users[block] @ pairs + pairs[block] @ items
+        return lambda block: (users[block] @ pairs + pairs[block] @ items).toarray()

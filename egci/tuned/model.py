@@ -10,6 +10,7 @@ from common import nn
 from common.config import Settings
 from common.data import TrainingData
 from common.data.biases import fit_biases
+from common.models.correction import correct, corrected_head, with_correction
 from common.training import Lesson, Objective
 from egci.config import EGCIConfig
 from egci.model import EGCI, interact, mlp, popularity_of
@@ -17,12 +18,13 @@ from egci.tuned.config import TunedConfig
 from egci.tuned.filter import ScoreFilter
 from egci.tuned.graphs import similarities
 from egci.tuned.softmax import softmax_objective
+from egci.tuned.solved import SolvedFilter, solve
 from egci.tuned.towers import tower
 
 
 @keras.saving.register_keras_serializable(nn.PACKAGE, "EGCI")
 class TunedEGCI(EGCI):
-    """Eqs. 2-9 with the same shapes, plus offsets and a score filter, each (batch, 1).
+    """Eqs. 2-9 with the same shapes, plus offsets and solved terms, each (batch, 1).
 
     Settings that extend nothing give a plain `EGCI`.
     """
@@ -61,14 +63,14 @@ class TunedEGCI(EGCI):
             b_u, b_i = nn.bias_terms(pair, data.shape, config.l2)
             user, item = user._replace(bias=b_u), item._replace(bias=b_i)
             y_hat = keras.layers.Add(name="with_biases")([y_hat, b_u, b_i])
-        if config.score_filter and data.task == "topn":
+        if filters := _filters(config, data, similar):
             u = keras.layers.Identity(name="filter_u")(pair.user)
             i = keras.layers.Identity(name="filter_i")(pair.item)
             user, item = user._replace(others=[u]), item._replace(others=[i])
-            layer = ScoreFilter.of(data.train.matrix(), similar, config)
-            y_hat = keras.layers.Add(name="filtered")([y_hat, layer([u, i])])
+            terms = [layer([u, i]) for layer in filters]
+            y_hat = keras.layers.Add(name="filtered")([y_hat, *terms])
         link = nn.Link.of(data, config.scaled_ratings, config.loss == "pointwise")
-        return nn.Network(pair, y_hat, link, user, item)
+        return with_correction(nn.Network(pair, y_hat, link, user, item), config, data)
 
     @classmethod
     def create(cls, config: Any, data: TrainingData, *rest: Any) -> Self:
@@ -90,6 +92,11 @@ class TunedEGCI(EGCI):
             table, scaled = self.get_layer(name).rows, fitted / self.network.link.scale
             table.assign(np.where(count > 0, table.numpy()[:, 0], scaled)[:, None])
 
+    def complete(self) -> None:
+        correct(self)
+        if layer := self.layer_of(SolvedFilter):
+            solve(self, layer)
+
     @classmethod
     def migrated(cls, settings: Settings, version: int) -> Settings:
         if version > 1:
@@ -104,6 +111,16 @@ class TunedEGCI(EGCI):
 
     def head(self, mode: str) -> nn.Head:
         """The paper's shortcut for grids knows nothing of the extensions."""
-        filters = [x.rows() for x in self.layers if isinstance(x, ScoreFilter)]
-        term = filters[0] if filters else None
-        return replace(super().head(mode), grid=None, sparse_term=term)
+        kinds = ScoreFilter | SolvedFilter
+        filters = [x.rows() for x in self.layers if isinstance(x, kinds)]
+        head = replace(super().head(mode), grid=None, filters=filters)
+        return corrected_head(self, head)
+
+
+def _filters(config: TunedConfig, data: TrainingData, similar: Any) -> list[nn.Layer]:
+    filters: list[nn.Layer] = []
+    if data.task == "topn" and config.score_filter:
+        filters.append(ScoreFilter.of(data.train.matrix(), similar, config))
+    if data.task == "topn" and config.solved_filter:
+        filters.append(SolvedFilter.of(data.train.matrix()))
+    return filters

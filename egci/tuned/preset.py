@@ -6,6 +6,8 @@ from common.data import Dataset, Interactions, Task
 MOST_ATTRIBUTES = 100
 MOST_SCORES = 2**27
 """In one step of the softmax, which holds about four floats for each."""
+MOST_SOLVED = 7000
+"""Users or items, whichever are fewer. The model holds a float for every two."""
 
 
 def tuned(dataset: Dataset, task: Task, given: Settings) -> Settings:
@@ -27,6 +29,7 @@ def tuned(dataset: Dataset, task: Task, given: Settings) -> Settings:
         "hide_targets": True,
         "biases": True,
         "fitted_biases": task == "rating",
+        "correction": task == "rating",
         "popularity": "none",
         "dropout": 0.3,
         "averaging": 0.99,
@@ -50,6 +53,7 @@ def tuned(dataset: Dataset, task: Task, given: Settings) -> Settings:
         "target_share": 0.25,
         "mask_visible": True,
         "score_filter": 2,
+        "solved_filter": min(rows.shape) <= MOST_SOLVED,
         "dropout": 0.5,
         "averaging": 0.98,
         "learning_rate": 0.01,

@@ -6,9 +6,15 @@ import keras
 
 from common import nn
 from common.arrays import Tensor
+from common.data import TrainingData
+from common.models import Origin
+from common.models.correction import correct, corrected_head, with_correction
 from sfrrg.config import SFRRGConfig
 from sfrrg.model import SFRRG, dense
 from sfrrg.tuned.config import TunedConfig
+from sfrrg.tuned.start import start_ids
+
+IDS = ("user_ids", "item_ids")
 
 
 @keras.saving.register_keras_serializable(nn.PACKAGE, "SFRRG")
@@ -21,10 +27,27 @@ class TunedSFRRG(SFRRG):
     config_class = TunedConfig
 
     @classmethod
-    def create(cls, config: Any, *rest: Any) -> Self:
+    def create(
+        cls, config: Any, data: TrainingData, origin: Origin, wire: Any = None
+    ) -> Self:
         if plain := config.narrowed(SFRRGConfig):
-            return SFRRG.create(plain, *rest)
-        return super().create(config, *rest)
+            return SFRRG.create(plain, data, origin, wire)
+        model = super().create(config, data, origin, wire)
+        if config.fitted_ids and config.id_width and not wire:  # A history keeps them.
+            start_ids([model.get_layer(name).rows for name in IDS], model.data.train)
+        return model
+
+    @classmethod
+    def wire(
+        cls, config: Any, data: TrainingData, pair: nn.Pair, like: Any = None
+    ) -> nn.Network:
+        return with_correction(super().wire(config, data, pair, like), config, data)
+
+    def complete(self) -> None:
+        correct(self)
+
+    def head(self, mode: str) -> nn.Head:
+        return corrected_head(self, super().head(mode))
 
     @classmethod
     def first_input(
@@ -35,7 +58,7 @@ class TunedSFRRG(SFRRG):
             return x
         tables = (
             nn.Embedding(count, config.id_width, 0.1, config.l2, whole=True, name=name)
-            for count, name in zip(shape, ("user_ids", "item_ids"), strict=True)
+            for count, name in zip(shape, IDS, strict=True)
         )
         ids = keras.layers.Concatenate(0, name="ids")([t(pair.user) for t in tables])
         ids = keras.layers.Dropout(config.id_dropout, (None, 1), name="id_dropout")(ids)

@@ -1,6 +1,7 @@
 """Our models beside the strongest peers: test accuracy and time, on the same splits.
 
 A peer with several settings gets the one that does best on the validation rows.
+With `--task`, `tuned` meets its rivals on any named dataset or file.
 """
 
 import numpy as np
@@ -22,13 +23,13 @@ CONTESTS = {
     "ml-100k-u1": ("rating", ["sfrrg", "egci", "myfm", "surprise"]),
     "ml-1m": ("rating", ["sfrrg", "myfm"]),
 }
+ON_ANY_DATA = {"topn": ["egci", "ease", "slim"], "rating": ["egci", "sfrrg", "myfm"]}
 
 
-def contest(model, name, data_dir, seed):
+def contest(model, name, task, data_dir, seed):
     """The test figure, and the seconds that training took."""
-    task, (ours, *_) = CONTESTS[name]
     recipe, cut = recipe_and_split(
-        ours if model in PEERS else model, name, data_dir, task, seed=seed
+        "egci" if model in PEERS else model, name, data_dir, task, seed=seed
     )
     if model in PEERS:
         train, choices = PEERS[model]
@@ -42,12 +43,18 @@ def contest(model, name, data_dir, seed):
 
 
 def main(words=None):
-    extra = {"--model": {"action": "append"}, "--repeats": {"type": int, "default": 1}}
+    extra = {
+        "--model": {"action": "append"},
+        "--task": {"choices": list(ON_ANY_DATA)},
+        "--repeats": {"type": int, "default": 1},
+    }
     options = arguments(__doc__, list(CONTESTS), words, extra)
     for name in options.datasets:
-        for model in options.model or CONTESTS[name][1]:
+        task = options.task or CONTESTS[name][0]
+        models = ON_ANY_DATA[task] if options.task else CONTESTS[name][1]
+        for model in options.model or models:
             seeds = range(options.repeats)
-            runs = [contest(model, name, options.data_dir, seed) for seed in seeds]
+            runs = [contest(model, name, task, options.data_dir, s) for s in seeds]
             figures, seconds = np.transpose(runs)
             print(
                 f"{name}, {model}: {figures.mean():.4f} of {figures.round(4)}, "

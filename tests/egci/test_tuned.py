@@ -1,5 +1,7 @@
 """Our extensions, and where they meet the paper's model."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -59,6 +61,46 @@ def test_the_score_filter_is_its_formula_and_is_off_in_training():
     np.testing.assert_allclose(
         filtered(pairs, training=True), plain(pairs, training=True), atol=1e-6
     )
+
+
+@pytest.mark.parametrize("shape", [(12, 15), (15, 12)])
+def test_the_solved_filter_is_a_damped_ease_and_is_off_in_training(shape):
+    rated = (random_ratings(1, shape, 0.4) > 0).astype(float)
+    a, b = (
+        n.clip(1) ** -0.25 / np.sqrt(np.sqrt(n).sum() / n.sum())
+        for n in map(rated.sum, (1, 0))
+    )
+    damped = a[:, None] * rated * b
+    inverse = np.linalg.inv(damped.T @ damped + 3 * np.eye(shape[1]))
+    expected = 2 * (rated * b) @ (np.eye(shape[1]) - inverse / np.diag(inverse)) / b
+    data, users = training_data(rated, "topn"), np.arange(shape[0])
+    plain = untrained("egci", data, "tuned", solved_filter=False, dropout=0)
+    chosen = {"solved_penalty": 3, "solved_weight": 2}
+    model = untrained("egci", data, "tuned", dropout=0, **chosen)
+    model.complete()
+    found = model.scorer().grid(users) - plain.scorer().grid(users)
+    np.testing.assert_allclose(found, expected, atol=1e-4)
+    user, item = np.indices(shape, np.int32).reshape(2, -1)
+    pairs = {USER: user, ITEM: item}
+    found = model(pairs) - plain(pairs)
+    np.testing.assert_allclose(found[:, 0], expected.ravel(), atol=1e-4)
+    np.testing.assert_allclose(
+        model(pairs, training=True), plain(pairs, training=True), atol=1e-6
+    )
+
+
+def test_validation_chooses_the_solved_filter_that_ranks():
+    rng = np.random.default_rng(0)
+    alike = np.equal.outer(np.arange(80) % 8, np.arange(80) % 8)
+    data = training_data(alike & (rng.random(alike.shape) < 0.8), "topn")
+    held = rng.random(len(data.train)) < 0.15
+    data = replace(data, train=data.train[~held], validation=data.train[held])
+    # The network is untrained, so only the filter can find a user's group.
+    offered = {"solved_penalty": (1e9, 10, 1e8), "solved_weight": (1e-6, 100, 1e-5)}
+    model = untrained("egci", data, "tuned", score_filter=0, **offered)
+    model.complete()
+    assert model.settings.solved_penalty == (10,)
+    assert model.settings.solved_weight == (100,)
 
 
 def test_only_a_setting_beyond_the_paper_brings_in_the_extended_class():

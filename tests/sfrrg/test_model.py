@@ -158,3 +158,15 @@ def test_multiplying_by_nodes_gives_the_networks_scores_and_gradients():
         results.append([scores, *tape.gradient(loss, model.trainable_weights)])
     for expected, found in zip(*results, strict=True):
         np.testing.assert_allclose(found, expected, rtol=1e-3, atol=1e-5)
+
+
+def test_fitted_ids_start_at_the_offsets_and_the_planted_tastes():
+    rng = np.random.default_rng(0)
+    offsets, tastes = rng.normal(size=60), rng.choice([-1, 1], (2, 60))
+    ratings = (9 + offsets[:, None] + np.outer(*tastes)) * (rng.random((60, 60)) < 0.6)
+    model = untrained("sfrrg", training_data(ratings), "tuned", fitted_ids=True)
+    users, items = (model.get_layer(f"{x}_ids").rows.numpy() for x in ("user", "item"))
+    for found, planted in zip(
+        (users[:, 0], users[:, 32], items[:, 32]), (offsets, *tastes), strict=True
+    ):
+        assert abs(np.corrcoef(found, planted)[0, 1]) > 0.9

@@ -2,7 +2,7 @@
 
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, model_validator
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, model_validator
 
 from common.config import LATER, Penalties, Settings, Share, Space
 from common.models.correction import CorrectionConfig
@@ -52,6 +52,8 @@ class TunedConfig(CorrectionConfig, EGCIConfig):
     """For top-N: Eq. 11, or a softmax over all items for `batch_size` users."""
     target_share: Annotated[float, Field(gt=0, le=1)] = 0.3
     """With the softmax loss, the share of a user's items predicted in a step."""
+    softmax_items: Annotated[NonNegativeInt, LATER] = 0
+    """With the softmax loss, the items that a step draws to stand for all; 0 is all."""
     mask_visible: bool = False
     """With the softmax loss, whether the user's other items are left out of it."""
     score_filter: NonNegativeFloat = 0.0

@@ -6,6 +6,8 @@ from common.data import Dataset, Interactions, Task
 MOST_ATTRIBUTES = 100
 MOST_SCORES = 2**27
 """In one step of the softmax, which holds about four floats for each."""
+FEWEST_DRAWN = 2048
+"""Of the items, where a step cannot score them all."""
 MOST_SOLVED = 7000
 """Users or items, whichever are fewer. The model holds a float for every two."""
 
@@ -47,6 +49,8 @@ def tuned(dataset: Dataset, task: Task, given: Settings) -> Settings:
         or given.get("loss", "pointwise" if deep else "softmax") != "softmax"
     ):
         return settings
+    users = max(16, min(rows.shape[0] // 8, MOST_SCORES // FEWEST_DRAWN))
+    items = MOST_SCORES // users
     return settings | {
         "widths": (192,),
         "loss": "softmax",
@@ -57,7 +61,8 @@ def tuned(dataset: Dataset, task: Task, given: Settings) -> Settings:
         "dropout": 0.5,
         "averaging": 0.98,
         "learning_rate": 0.01,
-        "batch_size": max(16, min(rows.shape[0] // 8, MOST_SCORES // rows.shape[1])),
+        "batch_size": users,
+        "softmax_items": items if items < rows.shape[1] else 0,
         "epochs": 300,
         "validate_every": 5,
         "patience": 2,

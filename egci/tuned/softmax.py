@@ -1,4 +1,4 @@
-"""a softmax over all items, in place of Eq. 11's sampled negatives."""
+"""A softmax over all items, in place of Eq. 11's sampled negatives."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,7 +7,7 @@ import numpy as np
 from keras import ops
 
 from common import nn
-from common.arrays import Tensor
+from common.arrays import Floats, Ints, Tensor
 from common.memory import reserve_memory
 from common.models import Recommender
 from common.nn import ITEM, USER
@@ -24,9 +24,11 @@ def softmax_objective(model: Recommender, lesson: Lesson) -> Objective:
     steps = -(-len(active) // lesson.batch_size)
     group = -(-len(active) // steps)
     targets = max(1, round(config.target_share * len(rows) / steps))
+    width = min(config.softmax_items or rows.shape[1], rows.shape[1])
+    sampled, appeal = width < rows.shape[1], (rows.item_counts() + 1) ** 0.75
     reserve_memory(
-        16 * group * rows.shape[1],
-        f"a softmax over {rows.shape[1]:,} items for {group:,} users",
+        16 * group * width,
+        f"a softmax over {width:,} items for {group:,} users",
         "Set a smaller batch_size.",
     )
     # Entries of 2 may be targets. Those of 1, from earlier training, are only masked.
@@ -39,11 +41,19 @@ def softmax_objective(model: Recommender, lesson: Lesson) -> Objective:
             lines = pairs.row[chosen].astype(np.int32)
             items = pairs.col[chosen].astype(np.int32)
             batch = {"group": users, "line": lines, USER: users[lines], ITEM: items}
+            columns, hidden = pairs.col, np.ones(pairs.nnz, bool)
+            if sampled:
+                batch["drawn"], batch["weights"] = draw_items(appeal, width, rng)
+                places = np.full(rows.shape[1], -1)
+                places[batch["drawn"]] = np.arange(width)
+                columns = places[pairs.col]
+                hidden = columns >= 0
+            hidden[chosen] = False
             # Padded to a multiple of `targets`, so that few shapes are compiled.
             visible = np.zeros((-(-pairs.nnz // targets) * targets, 2), np.int32)
-            visible[: pairs.nnz] = np.stack([pairs.row, pairs.col], axis=1)
-            mask = np.where(np.arange(len(visible)) < pairs.nnz, np.float32(-1e4), 0)
-            mask[chosen] = 0
+            visible[: pairs.nnz] = np.stack([pairs.row, columns.clip(0)], axis=1)
+            mask = np.zeros(len(visible), np.float32)
+            mask[: pairs.nnz][hidden] = -1e4
             yield batch | {"visible": visible, "mask": mask}
 
     # Cut in behind the index lookups: the step's pairs are not the rows it scores.
@@ -69,16 +79,32 @@ def softmax_objective(model: Recommender, lesson: Lesson) -> Objective:
         if config.dropout:
             e_u = model.get_layer("dropout")(e_u, training=True)
         users, items = factors(user._replace(vector=e_u), item._replace(vector=e_i))
-        logits = ops.matmul(users, ops.transpose(items))
+        if sampled:
+            rivals = ops.take(items, batch["drawn"], axis=0)
+            logits = ops.matmul(users, ops.transpose(rivals)) + batch["weights"]
+        else:
+            logits = ops.matmul(users, ops.transpose(items))
         # Items that stay visible are neither targets nor fair negatives.
         if config.mask_visible:
-            logits += ops.scatter(
-                batch["visible"], batch["mask"], (group, len(all_items))
-            )
-        chosen = ops.take(users, batch["line"], axis=0) * ops.take(
-            items, batch[ITEM], axis=0
-        )
-        normalisers = ops.take(ops.logsumexp(logits, axis=1), batch["line"])
-        return ops.mean(normalisers - ops.sum(chosen, axis=1))
+            logits += ops.scatter(batch["visible"], batch["mask"], (group, width))
+        lines = ops.take(users, batch["line"], axis=0)
+        chosen = ops.sum(lines * ops.take(items, batch[ITEM], axis=0), axis=1)
+        excess = ops.take(ops.logsumexp(logits, axis=1), batch["line"]) - chosen
+        # A target that was not drawn could otherwise gain without bound.
+        return ops.mean(ops.softplus(excess) if sampled else excess)
 
     return Objective(steps, batches, loss)
+
+
+def draw_items(
+    appeal: Floats, count: int, rng: np.random.Generator
+) -> tuple[Ints, Floats]:
+    """Items, and the logs of weights that make a sum over them stand for all.
+
+    This is the priority sampling of Duffield, Lund and Thorup (2007).
+    """
+    priorities = appeal / (1 - rng.random(len(appeal)))
+    order = np.argpartition(-priorities, count)
+    drawn, threshold = order[:count], priorities[order[count]]
+    weights = np.log(threshold / appeal[drawn]).clip(0)
+    return drawn.astype(np.int32), weights.astype(np.float32)

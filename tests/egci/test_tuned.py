@@ -7,6 +7,7 @@ import pytest
 
 import egci
 from common.nn import ITEM, USER
+from egci.tuned.softmax import draw_items
 from tests.helpers import random_ratings, slow, trained, training_data, untrained
 
 
@@ -101,6 +102,25 @@ def test_validation_chooses_the_solved_filter_that_ranks():
     model.complete()
     assert model.settings.solved_penalty == (10,)
     assert model.settings.solved_weight == (100,)
+
+
+def test_a_weighted_draw_of_items_estimates_the_sum_over_all():
+    rng = np.random.default_rng(0)
+    appeal, values = 1 / np.arange(1, 41), rng.random(40)
+    draws = [draw_items(appeal, 10, rng) for _ in range(4000)]
+    assert all(len(set(items)) == 10 for items, _ in draws)
+    sums = [values[items] @ np.exp(weights) for items, weights in draws]
+    assert np.mean(sums) == pytest.approx(values.sum(), rel=0.02)
+
+
+def test_a_softmax_over_drawn_items_finds_planted_groups():
+    alike = np.equal.outer(np.arange(80) % 8, np.arange(120) % 8)
+    rated = alike & (np.random.default_rng(0).random(alike.shape) < 0.6)
+    alone = {"score_filter": 0, "solved_filter": False, "epochs": 10}
+    data = training_data(rated, "topn")
+    model = trained("egci", data, "tuned", softmax_items=20, **alone)
+    best = np.where(rated, -np.inf, model.scorer().grid(np.arange(80))).argmax(axis=1)
+    assert alike[np.arange(80), best].mean() > 0.9
 
 
 def test_only_a_setting_beyond_the_paper_brings_in_the_extended_class():

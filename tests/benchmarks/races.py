@@ -1,4 +1,4 @@
-"""Training time to a peer's best validation score: NeuMF, NGCF and GC-MC.
+"""Training time to a peer's best validation score: BPR-MF, NeuMF, NGCF and GC-MC.
 
 Validation is ours, on a tenth of the training rows. It is off the clock, as is a
 peer's reading of files. Our clock includes building and compiling the model.
@@ -10,14 +10,18 @@ from functools import partial
 from unittest import mock
 
 from common.data.splits import split_for_tuning
+from common.evaluation import checks
 from common.evaluation.protocols import validation_score
-from common.training import selection
-from tests.benchmarks.peers import networks
+from tests.benchmarks.peers import factors, networks
 from tests.benchmarks.timing import arguments, learn, recipe_and_split
 
 PATIENCE = 5
 # Each peer's own batch size and rate, and larger ones, which suit a CPU better.
 RACES = {
+    ("bpr-mf", "topn"): {
+        f"Cornac {rate} {l2}": partial(factors.ever_longer_bpr, rate=rate, l2=l2)
+        for rate, l2 in ((0.05, 0.01), (0.05, 0.002), (0.1, 0.005))
+    },
     ("neumf", "topn"): {
         "RecBole 2048": partial(networks.recbole, "NeuMF", batch_size=2048, rate=0.001),
         "RecBole 16384": partial(
@@ -32,7 +36,16 @@ RACES = {
     },
     ("gc-mc", "rating"): {"PyG": partial(networks.geometric_gcmc, rate=0.01)},
 }
-OUR_SETTINGS = {"neumf": [{}, {"prior": 0.5, "averaging": 0.97, "validate_every": 1}]}
+OUR_SETTINGS = {
+    "bpr-mf": [
+        {"validate_every": 2, "patience": 20},
+        {"validate_every": 2, "patience": 20, "learning_rate": 0.03, "averaging": 0.98},
+    ],
+    "neumf": [
+        {"validate_every": 1, "patience": 6},
+        {"validate_every": 1, "patience": 6, "prior": 0.5},
+    ],
+}
 
 
 class Reached(Exception):
@@ -68,7 +81,7 @@ def ours(recipe, data, goal):
             raise Reached
         return clock.checks[-1][0]
 
-    with mock.patch.object(selection, "validation_score", validate), suppress(Reached):
+    with mock.patch.object(checks, "validation_score", validate), suppress(Reached):
         learn(recipe, data)
     return clock
 

@@ -36,12 +36,21 @@ def cornac_rows(rows):
     return cornac.data.Dataset(*rows.shape, *maps, triples)
 
 
-def cornac_bpr(rows, rate, l2):
+def cornac_bpr(rows, rate, l2, epochs=EPOCHS):
     model = cornac.models.BPR(
-        k=WIDTH, max_iter=EPOCHS, learning_rate=rate, lambda_reg=l2
+        k=WIDTH, max_iter=epochs, learning_rate=rate, lambda_reg=l2
     ).fit(cornac_rows(rows))
     users = np.column_stack([model.u_factors, np.ones(rows.shape[0], np.float32)])
     return Factors(users, np.column_stack([model.i_factors, model.i_biases]))
+
+
+def ever_longer_bpr(data, finished, rate, l2):
+    """Cornac's has no hook for an epoch's end, so each length is trained afresh."""
+    for epochs in (75, 150, 300, 600, 1200):
+        finished.restart()
+        scores = cornac_bpr(data.train, rate, l2, epochs)
+        if finished(lambda scores=scores: scores):
+            return
 
 
 def implicit_bpr(rows, rate, l2):

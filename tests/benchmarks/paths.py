@@ -1,7 +1,8 @@
 """Every path of a model's life, from Python and the command line, with peak memory.
 
 Each model runs in a process of its own, for two epochs, on generated long-tailed
-data. Name the sizes to run: 100k, 1m or 10m ratings.
+data. Name the sizes to run: 100k, 1m or 10m ratings; or square and square-5x, in which
+users and items both grow.
 """
 
 import resource
@@ -14,6 +15,7 @@ from unittest import mock
 
 import pandas as pd
 
+from common.data import TASKS
 from common.data.generated import generate_tables
 from common.data.sources import DataOptions, open_dataset
 from common.data.splits import split
@@ -28,6 +30,8 @@ SIZES = {
     "100k": (2_000, 2_000, 106_000),
     "1m": (10_000, 10_000, 1_030_000),
     "10m": (100_000, 10_000, 10_300_000),
+    "square": (20_000, 20_000, 300_000),
+    "square-5x": (100_000, 100_000, 1_500_000),
 }
 EPOCHS = 2
 
@@ -134,10 +138,15 @@ def describe(names):
 
 
 def main(words=None):
-    extra = {"--model": {"action": "append"}, "--python-only": {"action": "store_true"}}
+    extra = {
+        "--model": {"action": "append"},
+        "--task": {"choices": TASKS},
+        "--python-only": {"action": "store_true"},
+    }
     options = arguments(__doc__, ["100k"], words, extra)
     # This process trains nothing, since a child starts with its parent's peak memory.
     models = apart(describe, options.model)
+    models = [model for model in models if options.task in (None, model[1])]
     for size in options.datasets:
         lines = {}
         with tempfile.TemporaryDirectory() as scratch:

@@ -39,7 +39,7 @@ RACES = {
 OUR_SETTINGS = {
     "bpr-mf": [
         {"validate_every": 2, "patience": 20},
-        {"validate_every": 2, "patience": 20, "learning_rate": 0.03, "averaging": 0.98},
+        {"validate_every": 10, "patience": 5, "batch_size": 16384},
     ],
     "neumf": [
         {"validate_every": 1, "patience": 6},

@@ -82,6 +82,7 @@ def test_paper_ranks_a_part_of_ml_100k_above_popularity():
     assert ours > 1.25 * popular
 
 
+@pytest.mark.slow
 def test_paper_predicts_lastfm_far_better_than_the_mean():
     ours = figure_of("lastfm", "rating", "egci", epochs=3, **HASTE)
     assert ours < 0.8 * figure_of("lastfm", "rating", "mean")

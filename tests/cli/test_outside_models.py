@@ -135,6 +135,7 @@ def test_add_takes_what_predict_and_recommend_write(cli, own):
     assert {"RMSE", "P@5"} < figures("theirs").keys()
 
 
+@pytest.mark.slow
 def test_an_edit_reruns_its_cells_and_an_error_shows_its_line(cli, own, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setattr(sys, "dont_write_bytecode", True)

@@ -167,6 +167,7 @@ def test_in_the_inductive_experiment_every_rival_gets_the_history(cli):
     assert errors.loc[["sfrrg", "biases"], "mean"].max() < 0.95 * without
 
 
+@pytest.mark.slow
 def test_the_causal_experiment_reports_popularity_bias(cli):
     command = "reproduce egci --experiment causal --dataset generated --repeats 1"
     assert cli(*command.split(), "--set", "epochs=1", "--set", "widths=8")[0] == 0

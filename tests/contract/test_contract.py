@@ -25,6 +25,7 @@ SECOND_FORMS = (
 every_model = pytest.mark.parametrize(
     "case", [slow(case) if case in SECOND_FORMS else case for case in CASES]
 )
+SLOW_TO_COMPILE = ("f-eae", "neumf")
 RETRAINED_IN_CI = ("egci-rounds-topn", "egci-tuned-topn", "i-cfn++")
 
 
@@ -169,7 +170,9 @@ def test_a_loaded_model_is_an_ordinary_keras_model(models, folder, case, capsys)
     assert standing() > before
 
 
-@every_model
+@pytest.mark.parametrize(
+    "case", [slow(c) if c in (*SECOND_FORMS, *SLOW_TO_COMPILE) else c for c in CASES]
+)
 def test_it_predicts_fits_and_reloads_with_xla_asked_for(
     models, folder, case, tmp_path
 ):

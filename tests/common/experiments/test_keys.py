@@ -44,6 +44,7 @@ def test_only_its_own_versions_change_the_key(monkeypatch, target, stale):
     assert (key() != before) == stale
 
 
+@pytest.mark.slow
 def test_comments_in_every_file_keep_the_key(tmp_path):
     for package in ("common", "egci"):
         shutil.copytree(ROOT / package, tmp_path / package)

@@ -5,7 +5,7 @@ Eqs. 1-11 follow in the paper's order, and in its symbols.
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Self
+from typing import Any
 
 import keras
 import numpy as np
@@ -153,11 +153,8 @@ class EGCI(Recommender):
             return in_rounds(self, lesson, length)
         return pointwise(self.network, lesson, config.negatives)
 
-    @classmethod
-    def create(cls, *args: Any, **kwargs: Any) -> Self:
-        model = super().create(*args, **kwargs)
-        start_tied(model)
-        return model
+    def start(self) -> None:
+        start_tied(self)
 
     @classmethod
     def modes(cls, config: EGCIConfig) -> tuple[str, ...]:

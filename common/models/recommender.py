@@ -65,7 +65,7 @@ class Recommender(Learner, keras.Model):
     def create(
         cls, config: Any, data: TrainingData, origin: Origin, wire: Wiring | None = None
     ) -> Self:
-        """An untrained model."""
+        """An untrained model. Whoever gives a `wire` also sets the weights."""
         data = cls.usable_part(data)
         inputs, pair = nn.pair_inputs()
         network = (wire or partial(cls.wire, config, data))(pair)
@@ -73,6 +73,8 @@ class Recommender(Learner, keras.Model):
         nn.seed_network(model, origin.seed)
         model._data = data
         model.adopt(network, config, origin, Course(data.shape))
+        if not wire:
+            model.start()
         return model
 
     @classmethod
@@ -95,6 +97,9 @@ class Recommender(Learner, keras.Model):
     def head(self, mode: str) -> nn.Head:
         factors = nn.inner_product_factors if self.bilinear else None
         return nn.Head(self.network.head(), factors)
+
+    def start(self) -> None:
+        """Set the weights that start from the data, and not from noise."""
 
     def welcome(self, earlier: TrainingData) -> None:
         """Set weights of the IDs that a history has added. They start at zero."""

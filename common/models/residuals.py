@@ -7,6 +7,7 @@ from common.arrays import Floats, Ints
 from common.data import Interactions
 from common.models.graphs import scale_rows
 from common.models.ridge import fit_each_row
+from common.models.svd import leading_svd
 
 LANDMARKS, RANK = 128, 64
 KERNEL_PENALTY, PATTERN_PENALTY = 1.0, 4.0
@@ -48,14 +49,9 @@ def _kernel_features(embeddings: Floats, counts: Ints) -> Floats:
 
 def _patterns(rated: sp.csr_array) -> Term:
     """Singular vectors of D^-½ R D^-½, but the first, which holds only the counts."""
-    from sklearn.utils.extmath import randomized_svd  # It is slow to import.
-
     per_item = sp.diags_array(rated.sum(axis=0).clip(1) ** -0.5)
-    rank = min(RANK, *rated.shape)
-    left, values, right = randomized_svd(
-        scale_rows(rated, 0.5) @ per_item, rank, n_iter=3, random_state=0
-    )
-    return _unit((left * values)[:, 1:]), _unit((right.T * values)[:, 1:])
+    left, values, right = leading_svd(scale_rows(rated, 0.5) @ per_item, RANK)
+    return _unit((left * values)[:, 1:]), _unit((right * values)[:, 1:])
 
 
 def _unit(vectors: Floats) -> Floats:

@@ -9,8 +9,9 @@ from common import nn
 from common.arrays import Floats
 from common.data import Attribute, TrainingData
 from common.models.graphs import scale_rows
+from common.models.svd import leading_svd
 from egci.baselines.cfn import CFNConfig, CFNWithSide
-from egci.baselines.side import components, unit_scale, user_side
+from egci.baselines.side import unit_scale, user_side
 
 TEXT_ATTRIBUTES = ("title", "name", "tags", "plot", "description")
 
@@ -31,7 +32,7 @@ class SemReDCF(CFNWithSide):
         rarity = np.log(1 + data.shape[1] / words.sum(axis=0))
         weighted = scale_rows(words @ sp.diags_array(rarity), power=0.5)
         items = unit_scale(
-            scale_rows(words) @ components(weighted, config.side_width)[1]
+            scale_rows(words) @ leading_svd(weighted, config.side_width)[2]
         )
         return user_side(data, items) if config.rows == "users" else items
 

@@ -1,21 +1,12 @@
 """Side information, compressed to a few dense columns."""
 
 import numpy as np
-import scipy.sparse as sp
-from sklearn.utils.extmath import randomized_svd
 
 from common.arrays import Floats
 from common.data import TrainingData, descriptive
 from common.data.attributes import multi_hot
 from common.models.graphs import scale_rows
-
-
-def components(matrix: sp.csr_array, count: int) -> tuple[Floats, Floats]:
-    """The leading U S and V of a singular value decomposition."""
-    left, values, right = randomized_svd(
-        matrix, min(count, *matrix.shape), n_iter=3, random_state=0
-    )
-    return left * values, right.T
+from common.models.svd import leading_svd
 
 
 def unit_scale(features: Floats) -> Floats:
@@ -28,7 +19,8 @@ def unit_scale(features: Floats) -> Floats:
 def item_side(data: TrainingData, count: int) -> Floats:
     """Components of the items' attribute values."""
     values = multi_hot(descriptive(data.attributes), data.shape[1])
-    return unit_scale(components(scale_rows(values, power=0.5), count)[0])
+    left, sizes, _ = leading_svd(scale_rows(values, power=0.5), count)
+    return unit_scale(left * sizes)
 
 
 def user_side(data: TrainingData, items: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""A graph filter on the scores, which `tuned` adds to its rankings."""
+"""Graph filters on the scores, which `tuned` adds to its rankings."""
 
 from collections.abc import Callable
 from typing import Any, Self
@@ -13,13 +13,41 @@ from common.models.graphs import scale_rows, strongest
 from egci.tuned.config import TunedConfig
 
 
+class Filter(nn.Layer):
+    """`[user, item]` → a term of the score, (batch, 1), from the training `pairs`.
+
+    In training it is zero, since it was built from the very pairs being learned.
+    """
+
+    pairs: nn.SparseTable
+
+    def terms(self, inputs: list[Tensor]) -> Tensor:
+        raise NotImplementedError
+
+    def rows(self) -> Callable[[Ints], Floats | float]:
+        """The same for some users and all items."""
+        raise NotImplementedError
+
+    def call(self, inputs: list[Tensor], training: bool = False) -> Tensor:
+        terms = ops.zeros_like(inputs[0], "float32") if training else self.terms(inputs)
+        return terms[:, None]
+
+    def present(self, cells: list[Tensor]) -> Tensor:
+        """R[user, item]."""
+        return ops.cast(self.pairs.locate(*cells) < self.pairs.entries, "float32")
+
+    def compute_output_spec(
+        self, inputs: list[Tensor], training: bool = False
+    ) -> Tensor:
+        return keras.KerasTensor((None, 1))
+
+
 @nn.register
-class ScoreFilter(nn.Layer):
+class ScoreFilter(Filter):
     """`[user, item]` → (A_u R + R A_iᵀ)[user, item], (batch, 1).
 
     These are the first convolutions of Eqs. 2 and 5, without weights. They keep
-    the rare co-occurrences that an embedding is too narrow for. In training the
-    output is zero, since the graphs were built from the very pairs being learned.
+    the rare co-occurrences that an embedding is too narrow for.
     """
 
     def __init__(
@@ -40,24 +68,17 @@ class ScoreFilter(nn.Layer):
         graphs = (weight * scale_rows(strongest(side, count)) for side in similar)
         return cls(*map(nn.SparseTable.of, (*graphs, pairs)), name="score_filter")
 
-    def call(self, inputs: list[Tensor], training: bool = False) -> Tensor:
+    def terms(self, inputs: list[Tensor]) -> Tensor:
         total = ops.zeros_like(inputs[0], "float32")
-        for side, graph in enumerate(() if training else (self.users, self.items)):
+        for side, graph in enumerate((self.users, self.items)):
             cells, weights = graph.select(inputs[side])
             nearby = [ops.take(index, cells[:, 0]) for index in inputs]
             nearby[side] = cells[:, 1]
-            present = self.pairs.locate(*nearby) < self.pairs.entries
-            terms = ops.where(present, weights, 0.0)
+            terms = self.present(nearby) * weights
             total += ops.segment_sum(terms, cells[:, 0], ops.shape(total)[0])
-        return total[:, None]
-
-    def compute_output_spec(
-        self, inputs: list[Tensor], training: bool = False
-    ) -> Tensor:
-        return keras.KerasTensor((None, 1))
+        return total
 
     def rows(self) -> Callable[[Ints], Floats]:
-        """The same for some users and all items, as two sparse products."""
         users, pairs = self.users.to_array(), self.pairs.to_array()
         items = self.items.to_array().T.tocsr()
         return lambda block: (users[block] @ pairs + pairs[block] @ items).toarray()

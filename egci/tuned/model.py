@@ -15,7 +15,7 @@ from common.training import Lesson, Objective
 from egci.config import EGCIConfig
 from egci.model import EGCI, interact, mlp, popularity_of
 from egci.tuned.config import TunedConfig
-from egci.tuned.filter import ScoreFilter
+from egci.tuned.filter import Filter, ScoreFilter
 from egci.tuned.graphs import similarities
 from egci.tuned.softmax import softmax_objective
 from egci.tuned.solved import SolvedFilter, solve
@@ -73,13 +73,15 @@ class TunedEGCI(EGCI):
         return with_correction(nn.Network(pair, y_hat, link, user, item), config, data)
 
     @classmethod
-    def create(cls, config: Any, data: TrainingData, *rest: Any) -> Self:
+    def create(cls, config: Any, *rest: Any) -> Self:
         if plain := config.narrowed(EGCIConfig):
-            return EGCI.create(plain, data, *rest)
-        model = super().create(config, data, *rest)
-        if config.fitted_biases:
-            model.welcome(replace(data, train=data.train[:0]))
-        return model
+            return EGCI.create(plain, *rest)
+        return super().create(config, *rest)
+
+    def start(self) -> None:
+        super().start()
+        if self.settings.fitted_biases:
+            self.welcome(replace(self.data, train=self.data.train[:0]))
 
     def welcome(self, earlier: TrainingData) -> None:
         """The offsets of IDs without earlier ratings take their ridge solution."""
@@ -111,16 +113,17 @@ class TunedEGCI(EGCI):
 
     def head(self, mode: str) -> nn.Head:
         """The paper's shortcut for grids knows nothing of the extensions."""
-        kinds = ScoreFilter | SolvedFilter
-        filters = [x.rows() for x in self.layers if isinstance(x, kinds)]
+        filters = [x.rows() for x in self.layers if isinstance(x, Filter)]
         head = replace(super().head(mode), grid=None, filters=filters)
         return corrected_head(self, head)
 
 
-def _filters(config: TunedConfig, data: TrainingData, similar: Any) -> list[nn.Layer]:
-    filters: list[nn.Layer] = []
-    if data.task == "topn" and config.score_filter:
-        filters.append(ScoreFilter.of(data.train.matrix(), similar, config))
-    if data.task == "topn" and config.solved_filter:
-        filters.append(SolvedFilter.of(data.train.matrix()))
+def _filters(config: TunedConfig, data: TrainingData, similar: Any) -> list[Filter]:
+    if data.task != "topn":
+        return []
+    pairs, filters = data.train.matrix(), list[Filter]()
+    if config.score_filter:
+        filters.append(ScoreFilter.of(pairs, similar, config))
+    if config.solved_filter:
+        filters.append(SolvedFilter.of(pairs))
     return filters

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, Self
 
-import keras
 import numpy as np
 import scipy.sparse as sp
 from keras import ops
@@ -14,6 +13,7 @@ from common.arrays import Floats, Ints, Tensor
 from common.memory import reserve_memory
 from common.models import Recommender
 from common.models.ridge import BYTES_PER_CELL, shrinkages, solved_by_users
+from egci.tuned.filter import Filter
 
 DAMPING = 0.25
 """The power of their counts by which the regression divides users and items."""
@@ -23,12 +23,12 @@ type Solution = tuple[Floats, Floats]
 
 
 @nn.register
-class SolvedFilter(nn.Layer):
+class SolvedFilter(Filter):
     """`[user, item]` → weight (R B)[user, item], (batch, 1).
 
     B predicts each item from the others. R B is stored as R less the product of a
     `dense` table of the smaller side and a `sparse` one of the other. The output is
-    zero in training, and until `solve` has run.
+    zero until `solve` has run.
     """
 
     def __init__(
@@ -55,24 +55,15 @@ class SolvedFilter(nn.Layer):
         tables = *map(nn.SparseTable.of, (pairs, sparse)), nn.Table([size, size])
         return cls(*tables, name="solved_filter")
 
-    def call(self, inputs: list[Tensor], training: bool = False) -> Tensor:
-        if training:
-            return ops.zeros_like(inputs[0], "float32")[:, None]
+    def terms(self, inputs: list[Tensor]) -> Tensor:
         lines, rows = inputs if self.by_users else inputs[::-1]
         cells, values = self.sparse.select(rows)
         places = ops.take(lines, cells[:, 0]) * self.dense.shape[1] + cells[:, 1]
         terms = values * ops.take(ops.ravel(self.dense.values), places)
         less = ops.segment_sum(terms, cells[:, 0], ops.shape(lines)[0])
-        present = ops.cast(self.pairs.locate(*inputs) < self.pairs.entries, "float32")
-        return (self.weight * (present - less))[:, None]
-
-    def compute_output_spec(
-        self, inputs: list[Tensor], training: bool = False
-    ) -> Tensor:
-        return keras.KerasTensor((None, 1))
+        return self.weight * (self.present(inputs) - less)
 
     def rows(self) -> Callable[[Ints], Floats | float]:
-        """The same for some users and all items."""
         if not (weight := float(self.weight.numpy())):
             return lambda block: 0.0
         pairs, sparse = weight * self.pairs.to_array(), -weight * self.sparse.to_array()

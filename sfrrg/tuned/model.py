@@ -7,7 +7,6 @@ import keras
 from common import nn
 from common.arrays import Tensor
 from common.data import TrainingData
-from common.models import Origin
 from common.models.correction import correct, corrected_head, with_correction
 from sfrrg.config import SFRRGConfig
 from sfrrg.model import SFRRG, dense
@@ -27,21 +26,20 @@ class TunedSFRRG(SFRRG):
     config_class = TunedConfig
 
     @classmethod
-    def create(
-        cls, config: Any, data: TrainingData, origin: Origin, wire: Any = None
-    ) -> Self:
+    def create(cls, config: Any, *rest: Any) -> Self:
         if plain := config.narrowed(SFRRGConfig):
-            return SFRRG.create(plain, data, origin, wire)
-        model = super().create(config, data, origin, wire)
-        if config.fitted_ids and config.id_width and not wire:  # A history keeps them.
-            start_ids([model.get_layer(name).rows for name in IDS], model.data.train)
-        return model
+            return SFRRG.create(plain, *rest)
+        return super().create(config, *rest)
 
     @classmethod
     def wire(
         cls, config: Any, data: TrainingData, pair: nn.Pair, like: Any = None
     ) -> nn.Network:
         return with_correction(super().wire(config, data, pair, like), config, data)
+
+    def start(self) -> None:
+        if self.settings.fitted_ids and self.settings.id_width:
+            start_ids([self.get_layer(name).rows for name in IDS], self.data.train)
 
     def complete(self) -> None:
         correct(self)

@@ -1,10 +1,11 @@
-"""Where `tuned`'s ID vectors start. From noise, large data needs twice the steps."""
+"""Where `tuned`'s ID vectors start, so that training needs fewer steps."""
 
 import keras
 import scipy.sparse as sp
 
 from common.data import Interactions
 from common.data.biases import fit_biases
+from common.models.svd import leading_svd
 
 DAMPING = 20
 """Added to a node's count of ratings, so that rare nodes start near zero."""
@@ -17,17 +18,15 @@ def start_ids(tables: list[keras.Variable], rows: Interactions) -> None:
 
     Up to half of the others are singular vectors of what the offsets leave.
     """
-    from sklearn.utils.extmath import randomized_svd  # It is slow to import.
-
     _, *offsets = biases = fit_biases(rows)
     counts = rows.user_counts(), rows.item_counts()
     users, items = (sp.diags_array((count + DAMPING) ** -0.5) for count in counts)
-    left, values, right = randomized_svd(
+    left, values, right = leading_svd(
         users @ rows.matrix(biases.residuals(rows)) @ items,
         max(tables[0].shape[1] // 2, 1),
-        random_state=0,
+        iterations="auto",
     )
-    factors = users @ left * values, items @ right.T * values
+    factors = users @ left * values, items @ right * values
     for table, offset, factor in zip(tables, offsets, factors, strict=True):
         start, columns = SPREAD * table.numpy(), factor.shape[1]
         start[:, -columns:] = SPREAD * factor / (factor.std() or 1)

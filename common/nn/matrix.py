@@ -128,6 +128,10 @@ class SparseTable(Layer):
         found = ops.logical_and(position < end, ops.equal(column_at(position), columns))
         return ops.where(found, position, self.entries)
 
+    def holds(self, rows: Tensor, columns: Tensor) -> Tensor:
+        """1 for each cell that is stored, and 0 for the others."""
+        return ops.cast(self.locate(rows, columns) < self.entries, "float32")
+
     def without(self, rows: Tensor, columns: Tensor) -> Tensor:
         """1 for each stored entry, but 0 for these cells."""
         places = self.locate(rows, columns)

@@ -9,9 +9,9 @@ from common.training.objectives import (
     Lesson,
     Objective,
     over_examples,
-    pairwise,
     pointwise,
 )
+from common.training.pairwise import pairwise
 from common.training.session import Session
 
 __all__ = [

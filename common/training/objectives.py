@@ -12,7 +12,7 @@ from common.arrays import Tensor
 from common.data import Interactions, Negatives, Task, TrainingData
 from common.errors import InputError
 from common.memory import require_activations, reserve_memory
-from common.nn import ITEM, USER, Network, inner_product_factors
+from common.nn import ITEM, USER, Network
 
 type Batch = dict[str, Tensor]
 TARGET = "target"
@@ -126,20 +126,3 @@ def pointwise(
         return {USER: users, ITEM: items, TARGET: labels}
 
     return over_examples(len(users), lesson.batch_size, draw, loss)
-
-
-def pairwise(network: Network, lesson: Lesson) -> Objective:
-    """BPR on an inner product: −log σ(positive − negative)."""
-    (sampler, rows), sides = lesson.with_negatives(), network.sides()
-
-    def draw(rng: np.random.Generator) -> Batch:
-        others = sampler.draw(rows.users, rng)
-        return {USER: rows.users, ITEM: rows.items, "other": others}
-
-    def loss(batch: Batch) -> Tensor:
-        both = ops.concatenate([batch[ITEM], batch["other"]])
-        users, items = inner_product_factors(*sides(batch[USER], both, training=True))
-        liked, other = ops.split(items, 2)
-        return ops.mean(ops.softplus(ops.sum(users * (other - liked), axis=1)))
-
-    return over_examples(len(rows), lesson.batch_size, draw, loss)

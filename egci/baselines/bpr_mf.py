@@ -13,11 +13,12 @@ from common.training import Lesson, Objective, pairwise
 
 
 class BPRConfig(BatchedConfig):
+    steps_per_epoch: ClassVar = 16
     search: ClassVar = {"learning_rate": Around(5), "l2": Around(20)}
 
-    epochs: PositiveInt = 600
-    validate_every: PositiveInt = 20
-    learning_rate: PositiveFloat = 0.01
+    epochs: PositiveInt = 300
+    validate_every: PositiveInt = 5
+    learning_rate: PositiveFloat = 0.03
     averaging: Share = 0.999
     width: Width = 64
     """Of the embeddings."""
@@ -31,6 +32,7 @@ class BPRMF(Recommender):
 
     config_class = BPRConfig
     bilinear = True
+    version = 2
 
     @classmethod
     def wire(cls, config: BPRConfig, data: TrainingData, pair: nn.Pair) -> nn.Network:

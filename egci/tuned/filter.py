@@ -14,12 +14,10 @@ from egci.tuned.config import TunedConfig
 
 
 class Filter(nn.Layer):
-    """`[user, item]` → a term of the score, (batch, 1), from the training `pairs`.
+    """`[user, item]` → a term of the score, (batch, 1), from the training rows.
 
     In training it is zero, since it was built from the very pairs being learned.
     """
-
-    pairs: nn.SparseTable
 
     def terms(self, inputs: list[Tensor]) -> Tensor:
         raise NotImplementedError
@@ -31,10 +29,6 @@ class Filter(nn.Layer):
     def call(self, inputs: list[Tensor], training: bool = False) -> Tensor:
         terms = ops.zeros_like(inputs[0], "float32") if training else self.terms(inputs)
         return terms[:, None]
-
-    def present(self, cells: list[Tensor]) -> Tensor:
-        """R[user, item]."""
-        return ops.cast(self.pairs.locate(*cells) < self.pairs.entries, "float32")
 
     def compute_output_spec(
         self, inputs: list[Tensor], training: bool = False
@@ -74,7 +68,7 @@ class ScoreFilter(Filter):
             cells, weights = graph.select(inputs[side])
             nearby = [ops.take(index, cells[:, 0]) for index in inputs]
             nearby[side] = cells[:, 1]
-            terms = self.present(nearby) * weights
+            terms = self.pairs.holds(*nearby) * weights
             total += ops.segment_sum(terms, cells[:, 0], ops.shape(total)[0])
         return total
 

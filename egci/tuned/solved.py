@@ -61,7 +61,7 @@ class SolvedFilter(Filter):
         places = ops.take(lines, cells[:, 0]) * self.dense.shape[1] + cells[:, 1]
         terms = values * ops.take(ops.ravel(self.dense.values), places)
         less = ops.segment_sum(terms, cells[:, 0], ops.shape(lines)[0])
-        return self.weight * (self.present(inputs) - less)
+        return self.weight * (self.pairs.holds(*inputs) - less)
 
     def rows(self) -> Callable[[Ints], Floats | float]:
         if not (weight := float(self.weight.numpy())):

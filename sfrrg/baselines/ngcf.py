@@ -52,6 +52,7 @@ class NGCF(Recommender):
     """
 
     config_class = NGCFConfig
+    version = 2
     bilinear = sparse = True
 
     @classmethod

@@ -37,10 +37,7 @@ RACES = {
     ("gc-mc", "rating"): {"PyG": partial(networks.geometric_gcmc, rate=0.01)},
 }
 OUR_SETTINGS = {
-    "bpr-mf": [
-        {"validate_every": 2, "patience": 20},
-        {"validate_every": 10, "patience": 5, "batch_size": 16384},
-    ],
+    "bpr-mf": [{"validate_every": 2, "patience": 20}],
     "neumf": [
         {"validate_every": 1, "patience": 6},
         {"validate_every": 1, "patience": 6, "prior": 0.5},

@@ -10,10 +10,19 @@ FEWEST_DRAWN = 2048
 """Of the items, where a step cannot score them all."""
 MOST_SOLVED = 7000
 """Users or items, whichever are fewer. The model holds a float for every two."""
+MANY_ROWS = 900_000
+SHORT_COURSE: Settings = {
+    "epochs": 50,
+    "schedule": "cosine",
+    "learning_rate": 0.02,
+    "averaging": 0.95,
+    "validate_every": 10,
+}
+"""For more than `MANY_ROWS`, where later epochs cost minutes and gain little."""
 
 
 def tuned(dataset: Dataset, task: Task, given: Settings) -> Settings:
-    """One recipe per task. Only batches and the penalty follow the dataset's size."""
+    """One recipe per task. Batches, epochs and the penalty follow the data's size."""
     rows = dataset.rows.usable(task)
     concatenates = given.get("interaction") == "concatenation"
     settings = {
@@ -51,7 +60,7 @@ def tuned(dataset: Dataset, task: Task, given: Settings) -> Settings:
         return settings
     users = max(16, min(rows.shape[0] // 8, MOST_SCORES // FEWEST_DRAWN))
     items = MOST_SCORES // users
-    return settings | {
+    settings |= {
         "widths": (192,),
         "loss": "softmax",
         "target_share": 0.25,
@@ -67,6 +76,7 @@ def tuned(dataset: Dataset, task: Task, given: Settings) -> Settings:
         "validate_every": 5,
         "patience": 2,
     }
+    return settings | dict(SHORT_COURSE if len(rows) > MANY_ROWS else {})
 
 
 def _deep_head(task: Task) -> Settings:

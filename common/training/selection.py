@@ -56,8 +56,8 @@ class Selection(keras.callbacks.Callback):
         last = self.out_of_time or course.epochs == config.epochs
         if last or course.epochs % config.validate_every == 0:
             with self.model.optimizer.averaged_weights():
-                self._validate(float(logs["loss"]))
-            if scores := self._scores(self.check()):  # For the user's callbacks.
+                scores = self._validate(float(logs["loss"]))
+            if scores:  # For the user's callbacks.
                 logs["val_loss"] = scores[-1]
         if self.exhausted():
             self.model.stop_training = True
@@ -88,7 +88,8 @@ class Selection(keras.callbacks.Callback):
             )
         return course
 
-    def _validate(self, loss: float) -> None:
+    def _validate(self, loss: float) -> list[float]:
+        """Add a check to the course, and return the scores of all so far."""
         course, check = self.course, self.check()
         entry, improved = {"epoch": course.epochs, "loss": loss}, True
         if check.data.validation:
@@ -100,6 +101,7 @@ class Selection(keras.callbacks.Callback):
         if improved:
             course.best_epoch = course.epochs
             self.best_weights = [weight.numpy() for weight in self.weights]
+        return self._scores(check)
 
     def _scores(self, check: Check) -> list[float]:
         """Past checks; lower is better."""

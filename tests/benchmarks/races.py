@@ -38,10 +38,7 @@ RACES = {
 }
 OUR_SETTINGS = {
     "bpr-mf": [{"validate_every": 2, "patience": 20}],
-    "neumf": [
-        {"validate_every": 1, "patience": 6},
-        {"validate_every": 1, "patience": 6, "prior": 0.5},
-    ],
+    "neumf": [{"validate_every": 1, "patience": 6}],
 }
 
 

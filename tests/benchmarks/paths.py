@@ -90,6 +90,8 @@ def in_python(name, task, folder):
     for user in dataset.user_ids[:20]:
         model.recommend(user)
     lap("next list, ms", 20 / 1000)
+    model.recommend()
+    lap("all lists")
     return {**lap, "peak GB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6}
 
 

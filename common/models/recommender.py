@@ -38,6 +38,8 @@ class Recommender(Learner, keras.Model):
 
     version: ClassVar[int] = 1
     """Raise it when equal settings, data and seed would give other scores."""
+    extends: ClassVar[type[Recommender] | None] = None
+    """The class to build instead, where the settings use none of this one's own."""
     bilinear: ClassVar[bool] = False
     """Whether the raw score is the vectors' inner product plus the biases."""
     sparse: ClassVar[bool] = False
@@ -66,6 +68,8 @@ class Recommender(Learner, keras.Model):
         cls, config: Any, data: TrainingData, origin: Origin, wire: Wiring | None = None
     ) -> Self:
         """An untrained model. Whoever gives a `wire` also sets the weights."""
+        if cls.extends and (plain := config.narrowed(cls.extends.config_class)):
+            return cls.extends.create(plain, data, origin, wire)
         data = cls.usable_part(data)
         inputs, pair = nn.pair_inputs()
         network = (wire or partial(cls.wire, config, data))(pair)

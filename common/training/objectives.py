@@ -32,15 +32,15 @@ class Lesson:
     def of(cls, data: TrainingData, batch_size: int) -> Self:
         return cls(data.task, data.train, data.train, batch_size)
 
-    def with_negatives(self) -> tuple[Negatives, Interactions]:
-        """A sampler, and the rows of the users who lack at least one item."""
-        sampler = Negatives(self.seen)
-        if not (rows := self.rows[sampler.available[self.rows.users] > 0]):
+    def rankable(self) -> Interactions:
+        """The rows of the users who lack at least one item."""
+        lacking = self.seen.user_counts() < self.seen.shape[1]
+        if not (rows := self.rows[lacking[self.rows.users]]):
             raise InputError(
                 "Every user has every item, so there is nothing to rank. Use --task "
                 "rating."
             )
-        return sampler, rows
+        return rows
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,7 @@ def pointwise(
         examples = {USER: rows.users, ITEM: rows.items, TARGET: targets}
         return over_examples(len(rows), lesson.batch_size, lambda _: examples, loss)
 
-    sampler, open_rows = lesson.with_negatives()
+    sampler, open_rows = Negatives(lesson.seen), lesson.rankable()
     reserve_memory(
         48 * count, f"an epoch of {count:,} examples", "Set fewer negatives."
     )

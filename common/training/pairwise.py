@@ -17,7 +17,7 @@ def pairwise(network: Network, lesson: Lesson) -> Objective:
     A row averages it over those of its group's drawn items that its user lacks. That
     has the same mean as one negative, and far less noise at nearly the same cost.
     """
-    (_, rows), sides = lesson.with_negatives(), network.sides()
+    rows, sides = lesson.rankable(), network.sides()
     seen = SparseTable.of(lesson.seen.matrix())
     size = min(lesson.batch_size, len(rows))
     group = min(GROUP, size)

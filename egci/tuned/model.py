@@ -1,7 +1,7 @@
 """EGCI with any of our extensions."""
 
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any
 
 import keras
 import numpy as np
@@ -12,7 +12,6 @@ from common.data import TrainingData
 from common.data.biases import fit_biases
 from common.models.correction import correct, corrected_head, with_correction
 from common.training import Lesson, Objective
-from egci.config import EGCIConfig
 from egci.model import EGCI, interact, mlp, popularity_of
 from egci.tuned.config import TunedConfig
 from egci.tuned.filter import Filter, ScoreFilter
@@ -30,6 +29,7 @@ class TunedEGCI(EGCI):
     """
 
     config_class = TunedConfig
+    extends = EGCI
 
     @classmethod
     def inductive(cls, config: TunedConfig) -> bool:
@@ -71,12 +71,6 @@ class TunedEGCI(EGCI):
             y_hat = keras.layers.Add(name="filtered")([y_hat, *terms])
         link = nn.Link.of(data, config.scaled_ratings, config.loss == "pointwise")
         return with_correction(nn.Network(pair, y_hat, link, user, item), config, data)
-
-    @classmethod
-    def create(cls, config: Any, *rest: Any) -> Self:
-        if plain := config.narrowed(EGCIConfig):
-            return EGCI.create(plain, *rest)
-        return super().create(config, *rest)
 
     def start(self) -> None:
         super().start()

@@ -1,6 +1,6 @@
 """SFRRG with any of our extensions."""
 
-from typing import Any, Self
+from typing import Any
 
 import keras
 
@@ -8,7 +8,6 @@ from common import nn
 from common.arrays import Tensor
 from common.data import TrainingData
 from common.models.correction import correct, corrected_head, with_correction
-from sfrrg.config import SFRRGConfig
 from sfrrg.model import SFRRG, dense
 from sfrrg.tuned.config import TunedConfig
 from sfrrg.tuned.start import start_ids
@@ -24,12 +23,7 @@ class TunedSFRRG(SFRRG):
     """
 
     config_class = TunedConfig
-
-    @classmethod
-    def create(cls, config: Any, *rest: Any) -> Self:
-        if plain := config.narrowed(SFRRGConfig):
-            return SFRRG.create(plain, *rest)
-        return super().create(config, *rest)
+    extends = SFRRG
 
     @classmethod
     def wire(

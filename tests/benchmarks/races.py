@@ -37,8 +37,8 @@ RACES = {
     ("gc-mc", "rating"): {"PyG": partial(networks.geometric_gcmc, rate=0.01)},
 }
 OUR_SETTINGS = {
-    "bpr-mf": [{"validate_every": 2, "patience": 20}],
-    "neumf": [{"validate_every": 1, "patience": 6}],
+    "bpr-mf": {"validate_every": 2, "patience": 20},
+    "neumf": {"validate_every": 1, "patience": 6},
 }
 
 
@@ -81,25 +81,22 @@ def ours(recipe, data, goal):
 
 
 def race(model, task, name, options):
-    recipes = [
-        recipe_and_split(model, name, options.data_dir, task, **settings)[0]
-        for settings in OUR_SETTINGS.get(model, [{}])
-    ]
-    data, best = split_for_tuning(recipes[0].dataset, task, seed=0), {}
+    settings = OUR_SETTINGS.get(model, {})
+    recipe, _ = recipe_and_split(model, name, options.data_dir, task, **settings)
+    data, best = split_for_tuning(recipe.dataset, task, seed=0), {}
     for label, train in RACES[model, task].items():
         train(data, clock := Clock(data, options.seconds))
         best[label] = min(clock.checks)
-    clocks = [ours(recipe, data, min(best.values())[0]) for recipe in recipes]
+    clock = ours(recipe, data, min(best.values())[0])
     for label, (score, seconds) in best.items():
-        outcomes = (
+        outcome = (
             f"{reached:.1f} s, {seconds / reached:.1f}x"
             if (reached := clock.reaching(score))
             else f"stops at {abs(min(clock.checks)[0]):.4f}"
-            for clock in clocks
         )
         print(
             f"{name} {model}, {label}: {abs(score):.4f} in {seconds:.1f} s; "
-            f"ours {' or '.join(outcomes)}",
+            f"ours {outcome}",
             flush=True,
         )
 

@@ -26,10 +26,11 @@ from common.models.tuning import EVEN_TRIALS, tune
 ROOT = Path(__file__).parents[2]
 
 
-def search(cell, dataset, space, journal):
+def search(cell, dataset, space, journal, max_minutes):
     if cell.preset == BASELINE:  # Under another name, the first trial is the defaults.
         dataset = replace(dataset, name="")
-    config = cell.entry.configure(cell.preset, dataset, cell.task, {})
+    cap = {"max_minutes": max_minutes} if max_minutes else {}
+    config = cell.entry.configure(cell.preset, dataset, cell.task, cap)
     origin = Origin(cell.entry.name, cell.preset, 0)
     recipe = Recipe(cell.entry.model, dataset, cell.task, config, origin)
     return tune(recipe, space, EVEN_TRIALS, journal, progress=False)
@@ -43,6 +44,7 @@ def main():
         parser.add_argument(option, action="append", default=[])
     parser.add_argument("--again", action="store_true")
     parser.add_argument("--searched", action="store_true")
+    parser.add_argument("--max-minutes", type=float, help="A cap on each trial.")
     options = parser.parse_args()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("common.models.tuning").setLevel(logging.INFO)
@@ -61,7 +63,8 @@ def main():
         if not space or (key in winners.all() and not options.again):
             continue
         dataset = open_dataset(cell.source, DataOptions(options.data_dir))
-        settings, figure = search(cell, dataset, space, scratch / key)
+        journal = scratch / key
+        settings, figure = search(cell, dataset, space, journal, options.max_minutes)
         print(f"{key}: {figure:.4f} with {settings}", flush=True)
         with FileLock(scratch / "lock"), atomic_path(winners.path) as temporary:
             chosen = sorted((winners.all() | {key: settings}).items())

@@ -8,6 +8,7 @@ from common import nn
 from common.arrays import Tensor
 from common.models.graphs import membership, scale_rows
 from common.nn.backend import read
+from egci.fast.bands import Bands, bands_are_faster
 from egci.fast.factors import Factors
 
 
@@ -21,7 +22,7 @@ class Adjacency(nn.Layer):
 
     def __init__(
         self,
-        edges: nn.Matrix,
+        edges: nn.Matrix | Bands,
         spread: nn.Matrix | None = None,
         collect: nn.Matrix | None = None,
         groups: nn.Table | None = None,
@@ -39,7 +40,7 @@ class Adjacency(nn.Layer):
     def of(
         cls, graph: Factors, name: str, floats: str = "float32", **options: Any
     ) -> Self:
-        parts: dict[str, Any] = {"edges": nn.matrix_of(graph.edges, floats)}
+        parts: dict[str, Any] = {"edges": _edges_of(graph, floats)}
         if graph.spread is not None:
             parts["spread"] = nn.matrix_of(graph.spread)
             parts["collect"] = nn.matrix_of(graph.collect)
@@ -80,3 +81,14 @@ class Adjacency(nn.Layer):
 
     def compute_output_spec(self, x: Tensor, nodes: Tensor | None = None) -> Tensor:
         return keras.KerasTensor((None, x.shape[-1]))
+
+
+def _edges_of(graph: Factors, floats: str) -> nn.Matrix | Bands:
+    if graph.scales is None:
+        return nn.matrix_of(graph.edges, floats)
+    left, right = graph.scales
+    if floats == "float32" and not nn.accelerators() and bands_are_faster(graph.edges):
+        return Bands.of(graph.edges, left, right)
+    scaled = graph.edges * left[:, None]
+    scaled *= right
+    return nn.matrix_of(scaled, floats)

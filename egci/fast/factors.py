@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from common.arrays import Floats, Ints
+from common.arrays import Flags, Floats, Ints
 from common.memory import require_memory
 from common.models.graphs import overlap_blocks, overlap_work
 from common.nn.matrix import SPARSE_COST
@@ -18,19 +18,21 @@ class Factors:
 
     Nodes with the same neighbours form a group; `groups` gives each node's, unless
     all stand alone. A X is this matrix times the groups' means of X, row by group.
+    Dense `edges` may be binary, with the factors of their rows and columns in `scales`.
     """
 
-    edges: Floats | sp.csr_array
+    edges: Flags | Floats | sp.csr_array
     spread: sp.csr_array | None = None
     collect: sp.csr_array | None = None
     groups: Ints | None = None
+    scales: tuple[Floats, Floats] | None = None
 
 
 def co_rating_factors(rows: sp.csr_array, normalised: bool) -> Factors:
     """A = 1 where two rows share a column, and on the diagonal; or D^-½ A D^-½.
 
-    It is stored as S + C Cᵀ for the C that leaves S sparsest: nothing, a column of
-    ones, or the rows themselves, whose product counts the shared columns.
+    Where few rows overlap, it is stored as S + C Cᵀ for the C that leaves S sparsest:
+    nothing, or the rows themselves, whose product counts the shared columns.
     """
     alone = np.diff(rows.indptr) == 0
     # An empty row neighbours only itself.
@@ -46,18 +48,16 @@ def co_rating_factors(rows: sp.csr_array, normalised: bool) -> Factors:
     if sp.issparse(shared[0]):
         edges, cliques = _from_sparse(sp.vstack(shared, "csr"), rows, alone)
     else:
-        edges, cliques = _from_dense(shared, alone)
+        edges, cliques = _from_dense(shared), None
     degrees = edges @ sizes.astype(np.float32)
     if cliques is not None:
         degrees = degrees + cliques @ (cliques.T @ sizes)
     left = (degrees**-0.5 if normalised else np.ones(count)).astype(np.float32)
     right = (left * sizes).astype(np.float32)
-    if sp.issparse(edges):
-        edges = sp.diags_array(left) @ edges @ sp.diags_array(right)
-    else:
-        edges *= left[:, None]
-        edges *= right
     merged = groups if count < len(groups) else None
+    if not sp.issparse(edges):
+        return Factors(edges, groups=merged, scales=(left, right))
+    edges = sp.diags_array(left) @ edges @ sp.diags_array(right)
     if cliques is None:
         return Factors(edges, groups=merged)
     spread, collect = sp.diags_array(left) @ cliques, cliques.T @ sp.diags_array(right)
@@ -84,13 +84,8 @@ def _from_sparse(
     return adjacency, None
 
 
-def _from_dense(
-    shared: list[Floats], alone: np.ndarray
-) -> tuple[Floats | sp.csr_array, sp.csr_array | None]:
+def _from_dense(shared: list[Floats]) -> Flags:
     linked = np.concatenate([block > 0 for block in shared])
     shared.clear()
     np.fill_diagonal(linked, True)
-    if SPARSE_COST * (linked.size - np.count_nonzero(linked)) < linked.size:
-        ones = sp.csr_array(np.ones((len(alone), 1), np.float32))
-        return -sp.csr_array(~linked, dtype=np.float32), ones
-    return linked.astype(np.float32), None
+    return linked

@@ -113,7 +113,7 @@ class TunedEGCI(EGCI):
 
 
 def _filters(config: TunedConfig, data: TrainingData, similar: Any) -> list[Filter]:
-    if data.task != "topn":
+    if data.task != "topn" or not (config.score_filter or config.solved_filter):
         return []
     pairs, filters = data.train.matrix(), list[Filter]()
     if config.score_filter:

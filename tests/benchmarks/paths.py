@@ -66,7 +66,7 @@ def train(entry, config, data, origin, lap):
     return model
 
 
-def in_python(name, task, folder):
+def in_python(name, task, folder, all_lists):
     entry, lap = find_model(name, PAPERS), Laps()
     options = DataOptions(items=folder / "items.csv")
     dataset = open_dataset(folder / "ratings.csv", options)
@@ -90,8 +90,9 @@ def in_python(name, task, folder):
     for user in dataset.user_ids[:20]:
         model.recommend(user)
     lap("next list, ms", 20 / 1000)
-    model.recommend()
-    lap("all lists")
+    if all_lists:
+        model.recommend()
+        lap("all lists")
     return {**lap, "peak GB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6}
 
 
@@ -144,6 +145,7 @@ def main(words=None):
         "--model": {"action": "append"},
         "--task": {"choices": TASKS},
         "--python-only": {"action": "store_true"},
+        "--all-lists": {"action": "store_true", "help": "Also recommend for all."},
     }
     options = arguments(__doc__, ["100k"], words, extra)
     # This process trains nothing, since a child starts with its parent's peak memory.
@@ -154,7 +156,8 @@ def main(words=None):
         with tempfile.TemporaryDirectory() as scratch:
             apart(write_files, size, folder := Path(scratch))
             for name, task, settings in models:
-                line = lines[name, task] = apart(in_python, name, task, folder)
+                line = apart(in_python, name, task, folder, options.all_lists)
+                lines[name, task] = line
                 if not options.python_only:
                     line |= apart(on_the_command_line, name, task, settings, folder)
         print(pd.DataFrame(lines).T.round(2).to_string(), flush=True)

@@ -21,7 +21,7 @@ from tests.helpers import objective_of
     ("ratings", "sparse", "factor_columns"),
     [
         (GRAPHS["dense"], False, None),
-        (GRAPHS["nearly complete"], True, 1),
+        (GRAPHS["nearly complete"], False, None),
         (GRAPHS["merged"], True, None),
         (overlapping_cliques(), True, 300),
     ],

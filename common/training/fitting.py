@@ -22,7 +22,7 @@ from common.training.optimizer import PenalisedAdam
 from common.training.selection import Selection
 from common.training.session import Session
 
-RUNTIME, BYTES_PER_CONSTANT, BYTES_PER_ROW = 3e8, 16, 100
+RUNTIME, COPIES_OF_CONSTANTS, BYTES_PER_ROW = 3e8, 4, 100
 """Compiled code and validation; a step's copies of a graph; shuffled rows."""
 
 
@@ -92,9 +92,12 @@ class Trainer(keras.Model):
 
 def reserve_for_training(network: keras.Model, data: TrainingData) -> None:
     """What every model needs beside its weights and activations."""
-    constants = sum(math.prod(weight.shape) for weight in network.non_trainable_weights)
+    constants = sum(
+        math.prod(weight.shape) * np.dtype(weight.dtype).itemsize
+        for weight in network.non_trainable_weights
+    )
     reserve_memory(
-        RUNTIME + BYTES_PER_CONSTANT * constants + BYTES_PER_ROW * len(data.train),
+        RUNTIME + COPIES_OF_CONSTANTS * constants + BYTES_PER_ROW * len(data.train),
         f"the graphs and batches of {len(data.train):,} rows",
         "Use fewer rows, or a simpler model.",
     )

@@ -21,7 +21,7 @@ class Factors:
     Dense `edges` may be binary, with the factors of their rows and columns in `scales`.
     """
 
-    edges: Flags | Floats | sp.csr_array
+    edges: np.ndarray | sp.csr_array
     spread: sp.csr_array | None = None
     collect: sp.csr_array | None = None
     groups: Ints | None = None

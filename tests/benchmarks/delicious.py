@@ -1,4 +1,4 @@
-"""Why EGCI cannot rank Delicious: one suspect a row, on validation rows.
+"""Why EGCI ranks Delicious poorly: one suspect a row, on validation rows.
 
 Every row has layers of 64, a linear head, batches of 1,024 and hardly any penalty, so
 that it takes a few minutes.
